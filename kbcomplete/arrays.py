@@ -1,0 +1,37 @@
+"""Array idioms for ragged rows and for pairs of concepts."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def ranges(starts: Array, counts: Array) -> Array:
+    """The ranges [start, start + count), end to end."""
+    ends = np.cumsum(counts)
+    return np.repeat(starts - (ends - counts), counts) + np.arange(counts.sum())
+
+
+def run_starts(values: Array) -> Array:
+    """Where each run of equal values begins."""
+    return np.flatnonzero(np.r_[len(values) > 0, values[1:] != values[:-1]])
+
+
+def find(sorted_values: Array, wanted: Array) -> tuple[Array, Array]:
+    """Whether each of `wanted` is among `sorted_values`, and where."""
+    places = np.searchsorted(sorted_values, wanted)
+    found = places < len(sorted_values)
+    found[found] = sorted_values[places[found]] == wanted[found]
+    return found, places
+
+
+def pair_keys(one: Array, other: Array) -> Array:
+    """One integer for an unordered pair of concept ids."""
+    return np.minimum(one, other).astype(np.int64) << 32 | np.maximum(one, other)
+
+
+def pair_ends(keys: Array) -> Array:
+    """The ids behind `pair_keys`, as [pairs, 2], the lower first."""
+    return np.stack([keys >> 32, keys & 0xFFFFFFFF], axis=1)

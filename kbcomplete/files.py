@@ -1,0 +1,63 @@
+"""Reading, writing and locking files."""
+
+import os
+import secrets
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from xopen import xopen
+
+from kbcomplete.errors import InputError
+from kbcomplete.places import StrPath
+from kbcomplete.progress import log, progress_bar
+
+_BLOCK_BYTES = 1 << 20
+
+
+def read_lines(path: StrPath, label: str) -> Iterator[bytes]:
+    """Stream a plain or compressed file's lines, without their ends. `-` is standard input."""
+    try:
+        with ExitStack() as stack:
+            raw = sys.stdin.buffer if path == "-" else stack.enter_context(Path(path).open("rb"))
+            size = os.fstat(raw.fileno()).st_size if raw.seekable() and path != "-" else None
+            stream = stack.enter_context(xopen(raw, "rb", threads=0))
+            bar = stack.enter_context(progress_bar("Reading", size, "B"))
+            while block := stream.read(_BLOCK_BYTES):
+                yield from (block + stream.readline()).splitlines()
+                bar.update(raw.tell() - bar.n if size else len(block))
+    except EOFError as error:
+        raise InputError(f"{label} is truncated: copy or download it again.") from error
+    except Exception as error:  # each decompressor has an error class of its own
+        cause = getattr(error, "strerror", None) or f"it is damaged ({error})"
+        raise InputError(f"Cannot read {label}: {cause}.") from error
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch file that takes the place of `path` only if the block ends well."""
+    scratch = path.with_name(f".{path.name}.{secrets.token_hex(4)}.part")
+    try:
+        yield scratch
+        with scratch.open("rb+") as written:
+            os.fsync(written.fileno())
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(path: Path, activity: str) -> Iterator[None]:
+    """Hold a lock between processes. A thread may take the same lock again."""
+    lock = FileLock(path, is_singleton=True)
+    try:
+        lock.acquire(timeout=1)
+    except Timeout:
+        log.info("Waiting for another kbc command that is %s.", activity)
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()

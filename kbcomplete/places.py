@@ -1,0 +1,22 @@
+"""Where things live."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+StrPath = str | os.PathLike[str]
+
+
+def home_folder(home: StrPath | None = None) -> Path:
+    """The folder of one graph, its password and its models."""
+    chosen = home or os.environ.get("KBC_HOME") or platformdirs.user_data_path("kbcomplete", False)
+    return Path(chosen).expanduser().resolve()
+
+
+def cache_folder(name: str) -> Path:
+    """A folder that all homes share, for what can be fetched or computed again."""
+    root = os.environ.get("KBC_CACHE") or platformdirs.user_cache_path("kbcomplete", False)
+    folder = Path(root).expanduser().resolve() / name
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder

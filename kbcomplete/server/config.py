@@ -1,0 +1,62 @@
+"""The managed server's settings: loopback only, silent, sized to the machine."""
+
+import socket
+from contextlib import ExitStack
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+HOST = "127.0.0.1"
+
+
+class Ports(NamedTuple):
+    bolt: int
+    http: int
+
+
+def free_ports(preferred: Ports) -> Ports:
+    """The preferred ports where they are free, so that bookmarks keep working."""
+    chosen = []
+    with ExitStack() as held:
+        for port in preferred:
+            try:
+                listener = socket.create_server((HOST, port))
+            except OSError:
+                listener = socket.create_server((HOST, 0))
+            chosen.append(held.enter_context(listener).getsockname()[1])
+    return Ports(*chosen)
+
+
+def heap_mb() -> int:
+    return min(2048, max(512, psutil.virtual_memory().total // 2**20 // 8))
+
+
+def write_config(neo4j_home: Path, ports: Ports) -> None:
+    bolt, http = f"{HOST}:{ports.bolt}", f"{HOST}:{ports.http}"
+    settings = {
+        "dbms.usage_report.enabled": "false",
+        "client.allow_telemetry": "false",
+        "server.default_listen_address": HOST,
+        "server.default_advertised_address": HOST,
+        "server.bolt.listen_address": bolt,
+        "server.bolt.advertised_address": bolt,
+        "server.http.listen_address": http,
+        "server.http.advertised_address": http,
+        "server.memory.pagecache.size": f"{heap_mb() // 2}m",
+        "db.tx_log.preallocate": "false",
+        "db.tx_log.rotation.retention_policy": "keep_none",
+        # Without this policy the Browser loads analytics and fonts from other hosts.
+        "dbms.security.http_static_content_security_policy_header": (
+            "default-src 'self'; script-src 'self' 'unsafe-inline' 'unsafe-eval' blob:; "
+            "worker-src 'self' blob:; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
+            f"font-src 'self' data:; connect-src 'self' ws://{bolt} http://{bolt}; "
+            "frame-ancestors 'none'"
+        ),
+    }
+    for folder in ("conf", "web", "logs"):
+        (neo4j_home / folder).mkdir(parents=True, exist_ok=True)
+    (neo4j_home / "conf" / "neo4j.conf").write_text(
+        "# Written by kbc at every start: edits are lost.\n"
+        + "".join(f"{name}={value}\n" for name, value in settings.items())
+    )

@@ -1,0 +1,70 @@
+"""Finding a Java that Neo4j supports, and running Neo4j's programs on it."""
+
+import functools
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from kbcomplete.errors import ServerError
+from kbcomplete.progress import log
+from kbcomplete.server.jars import jar_folder
+
+SUPPORTED_VERSIONS = (17, 21)
+_FLAGS = (
+    "--add-opens=java.base/java.nio=ALL-UNNAMED",
+    "--add-opens=java.base/java.io=ALL-UNNAMED",
+    "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
+    "-Dfile.encoding=UTF-8",
+    "-Dio.netty.tryReflectionSetAccessible=true",
+    "-Dlog4j2.disable.jmx=true",
+    "-Djava.awt.headless=true",
+    "-XX:+UseParallelGC",
+)
+
+
+@functools.cache
+def find_java() -> str:
+    """The system's Java if Neo4j supports it, or else a fetched Temurin."""
+    java_home = os.environ.get("JAVA_HOME")
+    in_java_home = java_home and shutil.which("java", path=Path(java_home, "bin"))
+    for java in (in_java_home, shutil.which("java")):
+        if java and _major_version(java) in SUPPORTED_VERSIONS:
+            return java
+    return _fetch_java()
+
+
+def _major_version(java: str) -> int | None:
+    answer = subprocess.run([java, "-version"], capture_output=True, text=True, check=False)
+    version = re.search(r'version "(\d+)', answer.stderr)
+    return int(version[1]) if version else None
+
+
+def _fetch_java() -> str:
+    import cjdk
+
+    log.info("There is no Java 17 or 21 here, so Neo4j runs on a fetched Temurin 21.")
+    try:
+        return str(cjdk.java_home(vendor="temurin-jre", version="21") / "bin" / "java")
+    except (cjdk.CjdkError, OSError) as error:
+        raise ServerError(
+            "Neo4j needs Java 17 or 21. None is installed, and fetching one failed "
+            f"({error}). Install one (Debian: apt install openjdk-17-jre-headless; "
+            "macOS: brew install --cask temurin@21), or point JAVA_HOME at it."
+        ) from error
+
+
+def java_command(main_class: str, heap_mb: int) -> list[str]:
+    return [find_java(), "-cp", str(jar_folder() / "*"), f"-Xmx{heap_mb}m", *_FLAGS, main_class]
+
+
+def java_environment(neo4j_home: Path) -> dict[str, str]:
+    # NEO4J_CONF and its like belong to some other installation.
+    environment = {
+        name: value for name, value in os.environ.items() if not name.startswith("NEO4J_")
+    }
+    if sys.platform == "linux":
+        environment["LC_ALL"] = "C.UTF-8"  # Java decodes file names by the locale
+    return environment | {"NEO4J_HOME": str(neo4j_home)}

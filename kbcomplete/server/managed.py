@@ -1,0 +1,200 @@
+"""The Neo4j process of one home. It outlives the command that starts it."""
+
+import json
+import secrets
+import shutil
+import subprocess
+import tempfile
+import time
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import psutil
+
+from kbcomplete.errors import ServerError
+from kbcomplete.files import locked, replacing
+from kbcomplete.places import StrPath, home_folder
+from kbcomplete.progress import log
+from kbcomplete.server.config import HOST, Ports, free_ports, heap_mb, write_config
+from kbcomplete.server.java import java_command, java_environment
+from kbcomplete.server.store import build_store
+
+_START_SECONDS = 300
+_STOP_SECONDS = 120
+_START_ATTEMPTS = 3
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """How to reach a database."""
+
+    uri: str
+    username: str
+    password: str = field(repr=False)
+    #: None is the account's default database.
+    database: str | None
+
+
+@dataclass(frozen=True)
+class ServerStatus:
+    home: str
+    running: bool
+    pid: int | None = None
+    uri: str | None = None
+    browser: str | None = None
+
+
+class ManagedServer:
+    """The server of `home`, which defaults to `KBC_HOME` or the user's data folder."""
+
+    def __init__(self, home: StrPath | None = None) -> None:
+        self.home = home_folder(home)
+        self.password_file = self.home / "password"
+        self._neo4j_home = self.home / "neo4j"
+        self._data = self._neo4j_home / "data"
+        self._state_file = self._neo4j_home / "process.json"
+        self._output = self._neo4j_home / "logs" / "console.log"
+        self._home_argument = f"--home-dir={self._neo4j_home}"
+
+    @property
+    def has_store(self) -> bool:
+        return self._data.exists()
+
+    def status(self) -> ServerStatus:
+        """Say whether the server runs, and where. Starts nothing."""
+        process = self._process()
+        if process is None:
+            return ServerStatus(str(self.home), running=False)
+        bolt, http = self._ports()
+        uri, browser = f"bolt://{HOST}:{bolt}", f"http://{HOST}:{http}/browser/"
+        return ServerStatus(str(self.home), True, process.pid, uri, browser)
+
+    def start(self) -> Endpoint:
+        """Install and start the server unless it runs, and wait until it answers."""
+        with self.exclusively():
+            process = self._process()
+            if not (process and self._came_up(process)):
+                self._launch()
+            uri = f"bolt://{HOST}:{self._ports().bolt}"
+            return Endpoint(uri, "neo4j", self._password(), "neo4j")
+
+    def stop(self) -> bool:
+        """Stop the server, and say whether it was running."""
+        if not self._state_file.exists():
+            return False
+        with self.exclusively():
+            process = self._process()
+            if process is None:
+                return False
+            process.terminate()
+            deadline = time.monotonic() + _STOP_SECONDS
+            while _is_alive(process):
+                if time.monotonic() > deadline:
+                    process.kill()  # Neo4j recovers from its transaction log
+                time.sleep(0.05)
+            return True
+
+    def replace_store(self, nodes: Sequence[Path] = (), relationships: Sequence[Path] = ()) -> None:
+        """Put a new store in place of one that is absent or that the caller knows to be empty.
+
+        The importer's CSV files are consumed. The store appears whole or not at all.
+        """
+        with self.exclusively():
+            self._password()
+            for abandoned in self._neo4j_home.glob("staging-*"):
+                shutil.rmtree(abandoned, ignore_errors=True)
+            with tempfile.TemporaryDirectory(prefix="staging-", dir=self._neo4j_home) as scratch:
+                data = build_store(Path(scratch, "new"), self.password_file, nodes, relationships)
+                self.stop()
+                if self.has_store:
+                    self._data.rename(Path(scratch, "old"))
+                data.rename(self._data)
+
+    def exclusively(self) -> AbstractContextManager[None]:
+        """While held, no other command starts, stops or connects to this server."""
+        self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._neo4j_home.mkdir(mode=0o700, exist_ok=True)
+        return locked(self._neo4j_home / "server.lock", "starting, stopping or filling Neo4j")
+
+    def _password(self) -> str:
+        if not self.password_file.exists():
+            if self.has_store:
+                raise ServerError(
+                    f"The password file {self.password_file} is gone. Write the server's "
+                    "password back into it; the graph itself is intact."
+                )
+            with replacing(self.password_file) as scratch:
+                scratch.touch(mode=0o600)
+                scratch.write_text(secrets.token_hex(16))
+        return self.password_file.read_text().strip()
+
+    def _state(self) -> dict[str, int]:
+        try:
+            return dict(json.loads(self._state_file.read_text()))
+        except (FileNotFoundError, ValueError):
+            return {}
+
+    def _ports(self) -> Ports:
+        state = self._state()
+        return Ports(state.get("bolt", 0), state.get("http", 0))
+
+    def _process(self) -> psutil.Process | None:
+        """The recorded process, if it is this home's server: process ids get reused."""
+        with suppress(KeyError, psutil.Error):
+            process = psutil.Process(self._state()["pid"])
+            if self._home_argument in process.cmdline():
+                return process
+        return None
+
+    def _launch(self) -> None:
+        if not self.has_store:
+            self.replace_store()
+        command = java_command("org.neo4j.server.CommunityEntryPoint", heap_mb())
+        command += [self._home_argument, f"--config-dir={self._neo4j_home / 'conf'}"]
+        log.info("Starting Neo4j in %s.", self.home)
+        for _ in range(_START_ATTEMPTS):
+            ports = free_ports(self._ports())
+            write_config(self._neo4j_home, ports)
+            with self._output.open("wb") as output:
+                process = psutil.Popen(
+                    [*command, "--console-mode"],
+                    cwd=self._neo4j_home,
+                    env=java_environment(self._neo4j_home),
+                    stdin=subprocess.DEVNULL,
+                    stdout=output,
+                    stderr=subprocess.STDOUT,
+                    start_new_session=True,
+                )
+            with replacing(self._state_file) as scratch:
+                scratch.write_text(json.dumps({"pid": process.pid, **ports._asdict()}))
+            if self._came_up(process):
+                return
+            # Another program can take a port between our choice and Neo4j's bind.
+            if b"already in use" not in self._output.read_bytes():
+                break
+        lines = self._output.read_text(encoding="utf-8", errors="replace").splitlines()
+        causes = [line for line in lines if line.startswith("Caused by")] or lines
+        raise ServerError(f"Neo4j did not start. {' '.join(causes[-1:])} See {self._output}.")
+
+    def _came_up(self, process: psutil.Process) -> bool:
+        deadline = time.monotonic() + _START_SECONDS
+        while _is_alive(process):
+            output = self._output.read_bytes() if self._output.exists() else b" Started."
+            if b" Started." in output and b" Stopping..." not in output:
+                return True
+            if time.monotonic() > deadline:
+                raise ServerError(
+                    f"Neo4j is not up after {_START_SECONDS} seconds. See {self._output}; "
+                    "`kbc db stop` ends it."
+                )
+            time.sleep(0.05)
+        return False
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
