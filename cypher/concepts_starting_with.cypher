@@ -1,0 +1,6 @@
+// Concepts that are one of these words, or a phrase that starts with one. Parameters: uris
+// The backtick is the character after the underscore.
+UNWIND $uris AS uri
+MATCH (c:Concept)
+WHERE c.uri >= uri AND c.uri < uri + '`'
+RETURN collect(c.name) AS names, collect(c.id) AS ids

@@ -1,0 +1,3 @@
+// Record that a file is loaded whole. Parameters: digest
+MATCH (l:KbcLoad {digest: $digest})
+SET l.finished = true

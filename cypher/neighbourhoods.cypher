@@ -1,0 +1,18 @@
+// One hop around each concept, as columns.
+// Parameters: ids; masked (for each id, the neighbours to leave out); cap;
+// relations (type to number: other types, such as CANDIDATE, are never seen); salt (three integers)
+// An edge's type is twice its relation's number, plus one if it leaves the concept.
+UNWIND range(0, size($ids) - 1) AS i
+MATCH (concept:Concept {id: $ids[i]})
+CALL (concept, i) {
+  WITH concept, $masked[i] AS masked, $ids[i] * $salt[0] % 2147483647 + $salt[1] AS offset
+  MATCH (concept)-[fact]-(neighbour:Concept)
+  WITH masked, offset, neighbour.id AS id,
+       2 * $relations[type(fact)] + CASE WHEN startNode(fact) = concept THEN 1 ELSE 0 END AS type
+  WHERE type IS NOT NULL AND NOT id IN masked
+  WITH id, type, (id * $salt[2] + offset) % 2147483647 AS mixed
+  RETURN id, type
+  ORDER BY mixed * mixed % 2147483647, id, type
+  LIMIT $cap
+}
+RETURN collect(i) AS positions, collect(id) AS neighbours, collect(type) AS types

@@ -1,0 +1,9 @@
+// The schema's version, and what the database holds
+CALL () { MATCH (n) RETURN count(n) AS nodes }
+CALL () { MATCH (c:Concept) RETURN count(c) AS concepts }
+CALL () { MATCH ()-[r]->() RETURN count(r) AS edges }
+CALL () { MATCH ()-[r:CANDIDATE]->() RETURN count(r) AS candidates }
+RETURN COLLECT { MATCH (s:KbcSchema) RETURN s.version }[0] AS version,
+       nodes, concepts, edges - candidates AS facts, candidates,
+       COLLECT { MATCH (l:KbcLoad {finished: true}) RETURN l.digest ORDER BY l.digest } AS loads,
+       COLLECT { MATCH (l:KbcLoad {finished: false}) RETURN l.source } AS unfinished

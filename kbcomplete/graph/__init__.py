@@ -1,0 +1,1 @@
+"""All that speaks Cypher: schema, loading, neighbourhoods, candidates."""

@@ -1,0 +1,150 @@
+"""Reading ConceptNet's assertion files."""
+
+import codecs
+import hashlib
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import msgspec
+
+from kbcomplete.errors import InputError
+from kbcomplete.facts import RELATION_NUMBERS
+from kbcomplete.files import read_lines
+from kbcomplete.places import StrPath
+
+OTHER_LANGUAGE = "in another language"
+EXTERNAL_LINK = "links to other sites (ExternalURL)"
+DBPEDIA = "deprecated dbpedia relations"
+SELF_LOOP = "from a term to itself"
+MERGED = "repeats of a fact, once senses are merged"
+
+_RELATIONS = {f"/r/{name}".encode(): name for name in RELATION_NUMBERS}
+
+
+class _Details(msgspec.Struct, gc=False):
+    weight: float = 1.0
+    dataset: str = ""
+    license: str = ""
+    sources: list[dict[str, str] | str] = []
+
+
+_decode_details = msgspec.json.Decoder(_Details).decode
+
+
+class Provenance(NamedTuple):
+    weight: float
+    dataset: str
+    license: str
+    sources: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Assertions:
+    """A file's facts, with senses merged into their terms."""
+
+    #: Relation, then the URIs of head and tail.
+    facts: dict[str, dict[tuple[str, str], Provenance]]
+    #: Every concept, sorted, so that ids do not depend on the order of the rows.
+    uris: list[str]
+    rows: int
+    skipped: dict[str, int]
+
+    def __len__(self) -> int:
+        return sum(map(len, self.facts.values()))
+
+    def digest(self) -> str:
+        """Names the set of triples, whatever file they came in."""
+        digest = hashlib.sha256()
+        for relation in sorted(self.facts):
+            pairs = sorted(map("\t".join, self.facts[relation]))
+            digest.update("\n".join([relation, *pairs, ""]).encode())
+        return digest.hexdigest()[:16]
+
+
+class _Terms(dict[bytes, str]):
+    """A sense's URI to its term's, one string for each term."""
+
+    def __missing__(self, sense: bytes) -> str:
+        _, _, language, term, *suffix = sense.split(b"/", 4)
+        if not term:
+            raise ValueError("a concept has no term")
+        uri = self[b"/c/%b/%b" % (language, term)] if suffix else sense.decode()
+        self[sense] = uri
+        return uri
+
+
+def read_assertions(path: StrPath, label: str, languages: tuple[str, ...]) -> Assertions:
+    """Read and check the whole file, keeping facts with both ends in `languages`."""
+    wanted = tuple(f"/c/{language}/".encode() for language in languages)
+    facts: dict[str, dict[tuple[str, str], Provenance]] = {name: {} for name in RELATION_NUMBERS}
+    skipped: Counter[str] = Counter()
+    terms = _Terms()
+    shared: dict[Provenance, Provenance] = {}  # most rows repeat a few of these
+    number = 0
+    last_row = (0, b"{}")
+    try:
+        for number, line in enumerate(read_lines(path, label), 1):
+            fields = line.split(b"\t")
+            if len(fields) != 5 or not fields[1].startswith(b"/r/"):
+                if not line.removeprefix(codecs.BOM_UTF8).strip():
+                    continue
+                raise ValueError("expected five tab-separated fields, the second a /r/ relation")
+            _, relation_uri, start, end, details = fields
+            last_row = (number, details)
+            relation = _RELATIONS.get(relation_uri)
+            if relation is None:
+                skipped[_why_unknown(relation_uri)] += 1
+            elif not (start.startswith(wanted) and end.startswith(wanted)):
+                if not (start.startswith(b"/c/") and end.startswith(b"/c/")):
+                    raise ValueError("the third and fourth fields must be /c/ concepts")
+                skipped[OTHER_LANGUAGE] += 1
+            elif (pair := (terms[start], terms[end]))[0] == pair[1]:
+                skipped[SELF_LOOP] += 1
+            else:
+                provenance = _provenance(details)
+                if earlier := facts[relation].get(pair):
+                    skipped[MERGED] += 1
+                    provenance = _merged(earlier, provenance)
+                facts[relation][pair] = shared.setdefault(provenance, provenance)
+        # A plain file can be cut inside a row that would have been skipped.
+        number, details = last_row
+        _decode_details(details)
+    except (ValueError, msgspec.DecodeError) as error:
+        raise InputError(
+            f"{label}, line {number}: not a ConceptNet assertion ({error}). The file is "
+            "truncated, or is not in the format of conceptnet-assertions-5.7.0.csv."
+        ) from error
+    facts = {relation: pairs for relation, pairs in facts.items() if pairs}
+    if not facts:
+        reasons = "; ".join(f"{count:,} {reason}" for reason, count in skipped.items())
+        raise InputError(
+            f"{label} has no facts in the language {', '.join(languages)}: "
+            + (f"its rows are {reasons}. See --language." if skipped else "it is empty.")
+        )
+    uris = sorted({uri for pairs in facts.values() for pair in pairs for uri in pair})
+    kept = sum(map(len, facts.values()))
+    return Assertions(facts, uris, kept + skipped.total(), dict(skipped.most_common()))
+
+
+def _why_unknown(relation_uri: bytes) -> str:
+    if relation_uri == b"/r/ExternalURL":
+        return EXTERNAL_LINK
+    if relation_uri.startswith(b"/r/dbpedia/"):
+        return DBPEDIA
+    return f"with the unknown relation {relation_uri.decode()!r}"
+
+
+def _provenance(details_json: bytes) -> Provenance:
+    details = _decode_details(details_json)
+    sources = {
+        uri
+        for source in details.sources
+        for uri in ([source] if isinstance(source, str) else source.values())
+    }
+    return Provenance(details.weight, details.dataset, details.license, tuple(sorted(sources)))
+
+
+def _merged(one: Provenance, other: Provenance) -> Provenance:
+    """The heavier row speaks for both, and the sources of both keep their credit."""
+    return max(one, other)._replace(sources=tuple(sorted({*one.sources, *other.sources})))

@@ -1,0 +1,57 @@
+"""Looking concepts up."""
+
+from collections.abc import Sequence
+
+from kbcomplete.errors import InputError
+from kbcomplete.facts import concept_uri
+from kbcomplete.graph.connection import Graph
+from kbcomplete.graph.queries import batches, cypher
+
+
+def ids_by_uri(graph: Graph, uris: Sequence[str]) -> dict[str, int]:
+    """The ids of those that exist."""
+    ids: dict[str, int] = {}
+    for batch in batches(uris):
+        ids.update(zip(*graph.read(cypher("concept_ids"), uris=batch)[0], strict=True))
+    return ids
+
+
+def concept_ids(graph: Graph, names: Sequence[str]) -> list[int]:
+    """The ids of concepts given by English name (`machine gun`) or by URI (`/c/fr/chat`)."""
+    uris = [name if name.startswith("/c/") else concept_uri(name) for name in names]
+    ids = ids_by_uri(graph, uris)
+    for name, uri in zip(names, uris, strict=True):
+        if uri not in ids:
+            raise InputError(f"The graph has no concept {name!r}.")
+    return [ids[uri] for uri in uris]
+
+
+def concept_names(graph: Graph, ids: Sequence[int]) -> list[str]:
+    """The names of concepts, in the order of `ids`, which may be a tensor."""
+    return concept_details(graph, [int(number) for number in ids])[0]
+
+
+def concept_details(graph: Graph, ids: Sequence[int]) -> tuple[list[str], list[int]]:
+    """The name of each concept, and how many facts it has."""
+    names: list[str] = []
+    degrees: list[int] = []
+    for batch in batches(ids):
+        found = graph.read(cypher("concept_details"), ids=batch)[0]
+        if absent := set(batch).difference(found["ids"]):
+            raise InputError(f"The graph has no concept with the id {min(absent)}.")
+        names += found["names"]
+        degrees += found["degrees"]
+    return names, degrees
+
+
+def concepts_starting_with(graph: Graph, words: Sequence[str]) -> dict[str, int]:
+    """The names and ids of the English concepts whose first word is one of `words`."""
+    ids: dict[str, int] = {}
+    for batch in batches(words, 2000):
+        found = graph.read(cypher("concepts_starting_with"), uris=list(map(concept_uri, batch)))
+        ids.update(zip(*found[0], strict=True))
+    return ids
+
+
+def best_connected(graph: Graph, limit: int) -> list[int]:
+    return list(graph.read(cypher("best_connected"), limit=limit)[0]["ids"])

@@ -1,0 +1,156 @@
+"""A connection to the managed server or to the user's own."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, Self
+from urllib.parse import urlsplit
+
+import neo4j
+from neo4j import exceptions
+
+from kbcomplete.errors import ServerError
+from kbcomplete.graph.queries import cypher
+from kbcomplete.places import StrPath, home_folder
+from kbcomplete.server.managed import Endpoint, ManagedServer
+
+OLDEST_SERVER = (5, 26)
+
+
+class Graph:
+    """One database, and the home that keeps its models. It connects on first use.
+
+    Without an `endpoint` the database is the home's managed server.
+    """
+
+    def __init__(self, home: StrPath | None = None, endpoint: Endpoint | None = None) -> None:
+        self.home = home_folder(home)
+        self.server = None if endpoint else ManagedServer(self.home)
+        self._endpoint = endpoint
+        self._driver: neo4j.Driver | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Close the connection. The server stays up, and a later query connects again."""
+        if self._driver:
+            self._driver.close()
+        self._driver = None
+        if self.server:
+            self._endpoint = None  # its ports can change with a restart
+
+    @property
+    def endpoint(self) -> Endpoint:
+        if self._endpoint is None:
+            assert self.server
+            self._endpoint = self.server.start()
+        return self._endpoint
+
+    @property
+    def description(self) -> str:
+        return f"the managed Neo4j in {self.home}" if self.server else self.endpoint.uri
+
+    def read(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
+        with self._session() as session:
+            return session.execute_read(lambda work: list(work.run(query, parameters)))
+
+    def write(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
+        """Run `query` in a transaction of its own. It may be retried, so make it idempotent."""
+        with self._session() as session:
+            return session.execute_write(lambda work: list(work.run(query, parameters)))
+
+    @contextmanager
+    def _session(self) -> Iterator[neo4j.Session]:
+        with self._plain_errors():
+            driver = self._driver or self._open()
+            with driver.session(
+                database=self.endpoint.database,
+                bookmark_manager=driver.execute_query_bookmark_manager,
+                notifications_min_severity="OFF",
+            ) as session:
+                yield session
+
+    def _open(self) -> neo4j.Driver:
+        endpoint = self.endpoint
+        self._driver = driver = neo4j.GraphDatabase.driver(
+            endpoint.uri,
+            auth=(endpoint.username, endpoint.password) if endpoint.password else None,
+            telemetry_disabled=True,
+            connection_timeout=10,
+        )
+        try:
+            # Not a managed transaction, which would retry a wrong address for half a minute.
+            with driver.session(database=endpoint.database) as session:
+                version = session.run(cypher("server_version")).single(strict=True)["version"]
+            if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_SERVER:
+                raise ServerError(f"{endpoint.uri} runs Neo4j {version}; kbc needs 5.26 or later.")
+        except BaseException:
+            driver.close()
+            self._driver = None
+            raise
+        return driver
+
+    @contextmanager
+    def _plain_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except exceptions.AuthError as error:
+            remedy = (
+                f"If you changed the password, write the new one into {self.server.password_file}."
+                if self.server
+                else "Check NEO4J_USERNAME and NEO4J_PASSWORD."
+            )
+            raise ServerError(f"The login to {self.description} was refused. {remedy}") from error
+        except exceptions.Neo4jError as error:
+            raise ServerError(f"A query on {self.description} failed: {error.message}") from error
+        except exceptions.DriverError as error:
+            cause = str(error).partition("\n")[0].rstrip(":. ")
+            raise ServerError(
+                f"Cannot talk to {self.description}: {cause}. "
+                "Check the address and that the server runs, then try again."
+            ) from error
+
+
+def connect(
+    home: StrPath | None = None,
+    *,
+    uri: str | None = None,
+    username: str | None = None,
+    password: str | None = None,
+    database: str | None = None,
+) -> Graph:
+    """The graph at `uri` or `NEO4J_URI` if either is set, or else the managed one in `home`.
+
+    The other arguments default to `KBC_HOME`, `NEO4J_USERNAME`, `NEO4J_PASSWORD` and
+    `NEO4J_DATABASE`.
+    """
+    uri = uri or os.environ.get("NEO4J_URI")
+    if not uri:
+        return Graph(home)
+    if not _is_plain_address(uri):
+        # Not quoted, since it may hold a password.
+        raise ServerError(
+            "Neo4j's address must look like bolt://host:7687 or neo4j+s://host. "
+            "The login goes into NEO4J_USERNAME and NEO4J_PASSWORD."
+        )
+    endpoint = Endpoint(
+        uri,
+        username or os.environ.get("NEO4J_USERNAME") or "neo4j",
+        password or os.environ.get("NEO4J_PASSWORD") or "",
+        database or os.environ.get("NEO4J_DATABASE") or None,
+    )
+    return Graph(home, endpoint)
+
+
+def _is_plain_address(uri: str) -> bool:
+    try:
+        parts = urlsplit(uri)
+        has_host = bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+    return has_host and "@" not in uri and parts.scheme.split("+")[0] in ("bolt", "neo4j")

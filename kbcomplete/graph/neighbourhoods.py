@@ -1,0 +1,81 @@
+"""One hop around many concepts, read from Neo4j as columns."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from kbcomplete.arrays import Array
+from kbcomplete.facts import RELATION_NUMBERS
+from kbcomplete.graph.concepts import concept_details
+from kbcomplete.graph.connection import Graph
+from kbcomplete.graph.queries import batches, cypher
+from kbcomplete.graph.schema import require_loaded
+
+_MODULUS = 2**31 - 1  # as in neighbourhoods.cypher
+_CONCEPTS_A_QUERY = 2048
+
+
+class Hop(NamedTuple):
+    """The edges of some concepts, a concept after another."""
+
+    counts: Array
+    neighbours: Array
+    types: Array
+
+
+class Neighbourhoods:
+    """Capped, seeded neighbourhoods without the masked pairs. Each is fetched once."""
+
+    def __init__(self, graph: Graph, seed: int, masked_pairs: Array) -> None:
+        self.graph = graph
+        self.salt = np.random.default_rng(seed).integers(1, _MODULUS, 3).tolist()
+        self._masked: defaultdict[int, list[int]] = defaultdict(list)
+        for one, other in masked_pairs.tolist():
+            self._masked[one].append(other)
+            self._masked[other].append(one)
+        self._version: object = None
+        self._by_cap: defaultdict[int, dict[int, Array]] = defaultdict(dict)
+
+    def forget_if_graph_changed(self) -> None:
+        state = require_loaded(self.graph)
+        if (version := (state.loads, state.facts)) != self._version:
+            self._by_cap.clear()
+            self._version = version
+
+    def hop(self, ids: Array, cap: int) -> Hop:
+        known = self._by_cap[cap]
+        wanted = ids.tolist()
+        missing = sorted({concept for concept in wanted if concept not in known})
+        for batch in batches(missing, _CONCEPTS_A_QUERY):
+            known.update(zip(batch, self._fetch(list(batch), cap), strict=True))
+        rows = [known[concept] for concept in wanted]
+        edges = np.concatenate([np.empty((0, 2), np.int64), *rows])
+        return Hop(np.array([len(row) for row in rows], np.int64), edges[:, 0], edges[:, 1])
+
+    def _fetch(self, ids: list[int], cap: int) -> list[Array]:
+        positions, neighbours, types = self.graph.read(
+            cypher("neighbourhoods"),
+            ids=ids,
+            masked=[self._masked.get(concept, []) for concept in ids],
+            cap=cap,
+            relations=RELATION_NUMBERS,
+            salt=self.salt,
+        )[0]
+        # Sorted here, as Cypher promises no order for the rows that reach collect().
+        columns = np.array([types, neighbours, positions], np.int64)
+        types, neighbours, positions = columns[:, np.lexsort(columns)]
+        counts = np.bincount(positions, minlength=len(ids))
+        # No rows means an isolated concept or a wrong id. This raises for the second.
+        concept_details(self.graph, [ids[place] for place in np.flatnonzero(counts == 0)])
+        return np.split(np.stack([neighbours, types], axis=1), np.cumsum(counts)[:-1])
+
+
+def facts_among(graph: Graph, ids: Array) -> Array:
+    """Every fact with both ends in `ids`, as rows of head, relation number and tail."""
+    parts = [
+        np.array(graph.read(cypher("facts_from"), ids=batch, relations=RELATION_NUMBERS)[0], int).T
+        for batch in batches(ids.tolist(), _CONCEPTS_A_QUERY)
+    ]
+    facts = np.concatenate([np.empty((0, 3), np.int64), *parts])
+    return facts[np.isin(facts[:, 2], ids)]

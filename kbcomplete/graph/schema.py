@@ -1,0 +1,72 @@
+"""The schema's version, and whether a database is fit to read or write."""
+
+from dataclasses import dataclass
+
+from kbcomplete.errors import GraphError
+from kbcomplete.graph.connection import Graph
+from kbcomplete.graph.queries import cypher
+
+SCHEMA_VERSION = 1
+
+
+@dataclass(frozen=True)
+class GraphState:
+    #: None in a database that kbc has never written to.
+    version: int | None
+    nodes: int
+    concepts: int
+    facts: int
+    candidates: int
+    #: The digests of what was loaded whole.
+    loads: list[str]
+    #: The files whose load was interrupted or is under way.
+    unfinished: list[str]
+
+
+def graph_state(graph: Graph) -> GraphState:
+    """What the database holds. Refuses a schema that a later release wrote."""
+    state = GraphState(**graph.read(cypher("schema_state"))[0])
+    if state.version is not None and state.version > SCHEMA_VERSION:
+        raise GraphError(
+            f"The graph in {graph.description} has schema version {state.version}, and this "
+            f"release reads up to {SCHEMA_VERSION}. Upgrade kbcomplete."
+        )
+    return state
+
+
+def require_loaded(graph: Graph) -> GraphState:
+    """The state of a graph that holds facts and no half-loaded file."""
+    never_started = graph.server and not graph.server.has_store
+    state = None if never_started else graph_state(graph)
+    if state and state.unfinished:
+        raise GraphError(
+            f"The load of {state.unfinished[0]} into {graph.description} has not finished. "
+            "Run `kbc load-conceptnet` on that file again."
+        )
+    if not state or not state.loads:
+        raise GraphError(
+            f"There is no ConceptNet in {graph.description} yet. Run `kbc load-conceptnet` first."
+        )
+    return state
+
+
+def require_ours(graph: Graph, state: GraphState, *, share_database: bool) -> None:
+    """Refuse to write among other people's data, unless told to."""
+    if state.version is not None or not state.nodes:
+        return
+    if state.concepts:
+        raise GraphError(
+            f"The database at {graph.description} holds :Concept nodes that kbc did not write, "
+            "and they would be taken for ConceptNet's. Choose another with NEO4J_DATABASE or --uri."
+        )
+    if not share_database:
+        raise GraphError(
+            f"The database at {graph.description} holds other data ({state.nodes:,} nodes). "
+            "Choose an empty one, or pass --share-database to load beside that data."
+        )
+
+
+def create_schema(graph: Graph) -> None:
+    graph.write(cypher("schema_claim"), version=SCHEMA_VERSION)
+    for statement in cypher("schema_constraints").split(";")[:-1]:
+        graph.write(statement)
