@@ -1,0 +1,1 @@
+"""Corpus readers, sentences, phrase linking and vectors."""

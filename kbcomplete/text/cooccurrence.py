@@ -1,0 +1,139 @@
+"""Which concepts meet, how often and where. Shards are counted apart, and their counts merge."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from kbcomplete.arrays import Array, pair_keys, ranges, run_starts
+from kbcomplete.text.corpus import Document
+from kbcomplete.text.linking import Linker
+from kbcomplete.text.meetings import COSTS, NO_MEETING, Meetings
+from kbcomplete.text.sentences import tokenise
+
+#: How near two phrases come in a document.
+CLOSE, SAME_SENTENCE, CONSECUTIVE = range(3)
+#: Phrases are close with at most this many tokens between them.
+CLOSE_GAP = 3
+MEETINGS_KEPT = 3
+
+_SHARD_SENTENCES = 4000
+_COST_BAND = COSTS // 4
+
+
+@dataclass(frozen=True)
+class Cooccurrence:
+    documents: int
+    #: For each concept, the number of documents that mention it.
+    concepts: Counter[int]
+    #: Sorted pair keys.
+    keys: Array
+    #: [pairs, 3]: each document counts once, under the nearest that the pair comes in it.
+    counts: Array
+    #: [pairs, MEETINGS_KEPT]: the best meetings, each from another document, then NO_MEETING.
+    meetings: Array
+
+    def __add__(self, other: "Cooccurrence") -> "Cooccurrence":
+        both = np.sort(np.concatenate([self.keys, other.keys]))
+        keys = both[run_starts(both)]
+        mine, theirs = np.searchsorted(keys, self.keys), np.searchsorted(keys, other.keys)
+        counts = np.zeros((len(keys), 3), np.int32)
+        counts[mine] = self.counts
+        counts[theirs] += other.counts
+        meetings = np.full((len(keys), MEETINGS_KEPT), NO_MEETING)
+        meetings[mine] = self.meetings
+        meetings[theirs] = np.sort(np.hstack([meetings[theirs], other.meetings]))[:, :MEETINGS_KEPT]
+        documents, concepts = self.documents + other.documents, self.concepts + other.concepts
+        return Cooccurrence(documents, concepts, keys, counts, meetings)
+
+
+def count_pairs(documents: Iterable[Document], linker: Linker) -> Cooccurrence:
+    """Pair the concepts within each sentence and across consecutive ones."""
+    merged: list[Cooccurrence] = []
+    for shard in shards(documents):
+        counted = count_shard(shard, linker)
+        # Merging only parts of like size keeps the whole at n log n.
+        while merged and merged[-1].documents <= 1.5 * counted.documents:
+            counted = merged.pop() + counted
+        merged.append(counted)
+    return sum(reversed(merged[:-1]), merged[-1])
+
+
+def shards(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    shard: list[Document] = []
+    sentences = 0
+    for document in documents:
+        if sentences >= _SHARD_SENTENCES:
+            yield shard
+            shard, sentences = [], 0
+        shard.append(document)
+        sentences += len(document.sentences)
+    yield shard
+
+
+def count_shard(shard: Sequence[Document], linker: Linker) -> Cooccurrence:
+    tokens = [tokenise(text) for document in shard for text in document.sentences]
+    linked = linker.link(tokens)
+
+    # A row a sentence.
+    sizes = np.array([len(document.sentences) for document in shard])
+    document = np.repeat(np.arange(len(shard)), sizes)
+    number = ranges(np.array([document.first_sentence for document in shard]), sizes)
+    width = np.array(list(map(len, tokens)))
+    goes_on = np.r_[document[1:] == document[:-1], False]
+    # A document's last sentence is the second half of a window.
+    looks_back = ~goes_on & np.r_[False, goes_on[:-1]]
+    mentions = np.array(list(map(len, linked)))
+
+    # A row a mention.
+    flat = np.array([mention for found in linked for mention in found], np.int64).reshape(-1, 3)
+    concept, start, length = flat.T
+    sentence = np.repeat(np.arange(len(tokens)), mentions)
+
+    # A row a meeting: each mention with the later ones of its sentence and all of the next.
+    after = np.arange(1, len(flat) + 1)
+    partners = np.cumsum(mentions)[sentence + goes_on[sentence]] - after
+    one, other = np.repeat(after - 1, partners), ranges(after, partners)
+    here, there = sentence[one], sentence[other]
+    across = here != there
+    gap = start[other] + across * width[here] - start[one] - length[one]
+    apart = (gap >= 0) & (concept[one] != concept[other])
+    one, other, here, there, across, gap = (
+        column[apart] for column in (one, other, here, there, across, gap)
+    )
+    nearness = np.where(across, CONSECUTIVE, np.where(gap <= CLOSE_GAP, CLOSE, SAME_SENTENCE))
+    words = width[here] + across * width[there]
+    cost = nearness * _COST_BAND + np.minimum(2 * gap + words // 2, _COST_BAND - 1)
+    shift = looks_back[here] * width[here - 1]
+    spans = np.array(
+        [
+            [start[one] + shift, length[one]],
+            [start[other] + shift + across * width[here], length[other]],
+        ]
+    )
+    low, high = np.where(concept[one] < concept[other], spans, spans[::-1])
+    meeting = Meetings(cost, number[here] - looks_back[here], *low, *high).pack()
+
+    seen = np.unique(concept * len(shard) + document[sentence]) // len(shard)
+    keys = pair_keys(concept[one], concept[other])
+    return Cooccurrence(
+        len(shard), Counter(seen.tolist()), *_by_pair(keys, document[here], meeting)
+    )
+
+
+def _by_pair(keys: Array, documents: Array, meetings: Array) -> tuple[Array, Array, Array]:
+    """Reduce meetings to the best of each document, then to a row a pair."""
+    distinct, pairs = np.unique(keys, return_inverse=True)
+    counts = np.zeros((len(distinct), 3), np.int32)
+    best = np.full((len(distinct), MEETINGS_KEPT), NO_MEETING)
+    groups = pairs * (documents.max(initial=0) + 1) + documents
+    order = np.argsort(groups)
+    starts = run_starts(groups[order])
+    pairs, meetings = pairs[order[starts]], np.minimum.reduceat(meetings[order], starts)
+    np.add.at(counts, (pairs, Meetings.unpack(meetings).cost // _COST_BAND), 1)
+    for kept in best.T:
+        np.minimum.at(kept, pairs, meetings)
+        worse = meetings != kept[pairs]
+        pairs, meetings = pairs[worse], meetings[worse]
+    return distinct, counts, best
