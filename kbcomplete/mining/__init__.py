@@ -1,0 +1,1 @@
+"""Training, stored models and the mining pipeline."""

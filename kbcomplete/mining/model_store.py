@@ -1,0 +1,130 @@
+"""Trained models on disk, and which of them fits a graph and a corpus."""
+
+import hashlib
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import torch
+
+from kbcomplete.errors import ModelError
+from kbcomplete.graph.schema import GraphState
+from kbcomplete.mining.settings import ModelSettings
+from kbcomplete.mining.tensor_files import read_tensors, write_tensors
+from kbcomplete.model.scorer import Architecture, FactScorer
+from kbcomplete.progress import log
+from kbcomplete.text.corpus import Corpus
+
+MODEL_FORMAT = 1
+CARD_FILE, WEIGHTS_FILE = "model.json", "weights.safetensors"
+#: A model serves corpora of up to this many times the sentences that it was trained on.
+CORPUS_GROWTH = 4
+#: And graphs whose number of facts differs by up to this share.
+GRAPH_DRIFT = 0.1
+
+
+@dataclass(frozen=True)
+class ModelCard:
+    """What a model is, and what it was trained on."""
+
+    format: int
+    settings: ModelSettings
+    architecture: Architecture
+    encoder: str
+    #: The digests of the files loaded into the graph.
+    graph_loads: list[str]
+    graph_facts: int
+    corpus_digest: str
+    corpus_files: list[str]
+    corpus_sentences: int
+    #: False where the corpus was too small to learn from, and only the graph taught the model.
+    uses_text: bool
+    validation_losses: list[float]
+
+    def fits_graph(self, graph: GraphState) -> bool:
+        drift = abs(graph.facts - self.graph_facts) / self.graph_facts
+        return set(self.graph_loads) <= set(graph.loads) and drift <= GRAPH_DRIFT
+
+    @property
+    def text_size(self) -> int:
+        return self.corpus_sentences if self.uses_text else 0
+
+
+@dataclass(frozen=True)
+class StoredModel:
+    folder: Path
+    card: ModelCard
+
+    @classmethod
+    def open(cls, folder: Path) -> "StoredModel":
+        try:
+            written = msgspec.json.decode((folder / CARD_FILE).read_bytes(), type=dict)
+            if written.get("format", 0) > MODEL_FORMAT:
+                raise ModelError(f"The model in {folder} needs a later release of kbcomplete.")
+            return cls(folder, msgspec.convert(written, ModelCard))
+        except (OSError, TypeError, msgspec.DecodeError) as error:
+            raise ModelError(f"{folder / CARD_FILE} is missing or damaged ({error}).") from error
+
+    def network(self, device: torch.device) -> FactScorer:
+        weights, _ = read_tensors(self.folder / WEIGHTS_FILE)
+        with torch.random.fork_rng(devices=[]):
+            network = FactScorer(self.card.architecture)
+        try:
+            network.load_state_dict(weights)
+        except RuntimeError as error:
+            raise ModelError(f"The weights in {self.folder} are another model's.") from error
+        return network.eval().to(device)
+
+
+def model_folder(home: Path, graph: GraphState, corpus: Corpus, settings: ModelSettings) -> Path:
+    identity = msgspec.json.encode(
+        [MODEL_FORMAT, graph.loads, graph.facts, corpus.digest, settings]
+    )
+    return home / "models" / hashlib.sha256(identity).hexdigest()[:12]
+
+
+def save_model(
+    folder: Path, card: ModelCard, network: FactScorer, add_files: Callable[[Path], None]
+) -> StoredModel:
+    """The folder appears with all its files, or not at all."""
+    with tempfile.TemporaryDirectory(prefix=".saving-", dir=folder.parent) as scratch:
+        draft = Path(scratch, "model")
+        draft.mkdir()
+        write_tensors(draft / WEIGHTS_FILE, network.state_dict())
+        (draft / CARD_FILE).write_bytes(msgspec.json.format(msgspec.json.encode(card)))
+        add_files(draft)
+        if folder.exists():
+            shutil.move(folder, Path(scratch, "replaced"))
+        draft.rename(folder)
+    return StoredModel(folder, card)
+
+
+def stored_models(home: Path) -> Iterator[StoredModel]:
+    for folder in sorted(home.glob("models/[!.]*/")):
+        try:
+            yield StoredModel.open(folder)
+        except ModelError as error:
+            log.warning("%s It is passed over.", error)
+
+
+def fitting_models(
+    home: Path, graph: GraphState, corpus: Corpus, settings: ModelSettings, *, needs_text: bool
+) -> list[StoredModel]:
+    """Best first: the one trained on the most text, but this corpus's own if it comes near."""
+    least = corpus.sentence_count / CORPUS_GROWTH if needs_text else 0
+
+    def merit(model: StoredModel) -> int:
+        own = model.card.corpus_digest == corpus.digest
+        return model.card.text_size * (CORPUS_GROWTH if own else 1)
+
+    fitting = [
+        model
+        for model in stored_models(home)
+        if model.card.settings == settings
+        and model.card.fits_graph(graph)
+        and model.card.text_size >= least
+    ]
+    return sorted(fitting, key=merit, reverse=True)

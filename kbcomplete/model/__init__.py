@@ -1,0 +1,1 @@
+"""Tensors in, tensors out: no files and no database."""

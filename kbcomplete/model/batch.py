@@ -1,0 +1,68 @@
+"""What the network reads."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Self
+
+import torch
+from torch import Tensor
+
+#: The columns of `PairBatch.statistics`.
+STATISTICS = 10
+
+
+@dataclass(frozen=True)
+class PairBatch:
+    """Concept pairs, with their neighbourhoods and sentences. Each distinct thing is here once."""
+
+    #: [rows, vector size]: phrase vectors. `nodes` and `tokens` are rows of this table.
+    vectors: Tensor
+
+    #: The PyG sample around the pairs' concepts, which come first among the nodes.
+    nodes: Tensor
+    edge_index: Tensor
+    edge_type: Tensor
+    nodes_by_hop: list[int]
+    edges_by_hop: list[int]
+
+    #: [2, pairs]: each end's place among the nodes.
+    ends: Tensor
+    #: [2, pairs, 2, edge types]: maximum and soft sum of the other end's likeness to neighbours.
+    nearness: Tensor
+    #: [2, pairs, STATISTICS]: counts and PMI as each end sees them; zero without a corpus.
+    statistics: Tensor
+
+    #: [paths]: the pair that a two-hop path joins, in order, and its Adamic-Adar weight.
+    path_pair: Tensor
+    path_weight: Tensor
+    #: [2, paths]: the type of the path's edge at each end.
+    path_types: Tensor
+
+    #: [windows, tokens] and [windows]: two consecutive sentences a row.
+    tokens: Tensor
+    lengths: Tensor
+    #: [phrases, 5], as `DilatedCNN` takes them.
+    spans: Tensor
+    #: [2, pairs]: one more than each end's place among the spans, or 0 without a corpus.
+    end_spans: Tensor
+
+    def to(self, device: torch.device) -> Self:
+        moved = {
+            field.name: value.to(device, non_blocking=device.type == "cuda")
+            for field in fields(self)
+            if isinstance(value := getattr(self, field.name), Tensor)
+        }
+        return replace(self, **moved)  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True)
+class Targets:
+    #: [2, pairs, relations]: 1 where the graph has the fact from that end to the other.
+    facts: Tensor
+    #: [pairs]: the log of how much commoner linked pairs are in the sample than in a corpus.
+    sampling_shift: Tensor
+
+    def to(self, device: torch.device) -> "Targets":
+        return Targets(self.facts.to(device), self.sampling_shift.to(device))
+
+
+Labelled = tuple[PairBatch, Targets]

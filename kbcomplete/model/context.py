@@ -1,0 +1,26 @@
+"""The paper's contextual layer: a BiLSTM over two sentences, a dilated CNN around each phrase."""
+
+from torch import Tensor, nn
+
+from kbcomplete.model.batch import PairBatch
+from kbcomplete.model.bilstm import BiLSTM
+from kbcomplete.model.dilated_cnn import DilatedCNN
+
+
+class ContextEncoder(nn.Module):
+    """Returns [2, pairs, size]: zero for a pair that comes with no sentence."""
+
+    def __init__(self, vector_size: int, size: int, longest_phrase: int) -> None:
+        super().__init__()
+        self.size = size
+        self.words = nn.Linear(vector_size, size)
+        self.lstm = BiLSTM(size, size // 2)
+        self.cnn = DilatedCNN(size, size, longest=longest_phrase)
+
+    def forward(self, batch: PairBatch) -> Tensor:
+        if not len(batch.spans):
+            return batch.vectors.new_zeros(*batch.end_spans.shape, self.size)
+        words = self.words(nn.functional.embedding(batch.tokens, batch.vectors))
+        words = nn.functional.layer_norm(words, (self.size,))
+        phrases = self.cnn(self.lstm(words, batch.lengths), batch.spans)
+        return nn.functional.embedding(batch.end_spans, nn.functional.pad(phrases, (0, 0, 1, 0)))

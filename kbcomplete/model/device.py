@@ -1,0 +1,32 @@
+"""Choosing where, and in what precision, tensors are computed."""
+
+import torch
+
+from kbcomplete.errors import ModelError
+
+
+def choose_device(name: str) -> torch.device:
+    """`auto` is the first CUDA GPU where there is one, and otherwise the CPU."""
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    kind, _, number = name.partition(":")
+    if name != "cpu" and (kind != "cuda" or not (number or "0").isdecimal()):
+        raise ModelError(f"There is no device {name!r}. Choose auto, cpu, cuda or cuda:N.")
+    if kind == "cuda" and int(number or 0) >= torch.cuda.device_count():
+        raise ModelError(
+            f"Cannot use {name}: PyTorch sees {torch.cuda.device_count()} GPUs here. "
+            "Use --device cpu, or check the driver with nvidia-smi."
+        )
+    return torch.device(kind, int(number or 0)) if kind == "cuda" else torch.device("cpu")
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether the hardware has it: emulated, it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.get_device_capability(device)[0] >= 8
+    capabilities = torch.cpu.get_capabilities()
+    return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
+
+
+def mixed_precision(device: torch.device) -> torch.autocast:
+    return torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device))

@@ -1,0 +1,34 @@
+"""Graph convolution with a learned weight for each edge type."""
+
+import torch
+from torch import Tensor, nn
+
+
+class RelationWeightedConv(nn.Module):
+    """h_v = relu(sum over edges u -> v of w[type] * (W x_u + b)).
+
+    With `normalise`, the sum is divided by the square root of v's number of edges.
+
+    x: [sources, in_size]; edge_index: [2, edges], sorted by target; edge_type: [edges].
+    Returns [targets, out_size].
+    """
+
+    def __init__(self, in_size: int, out_size: int, edge_types: int, *, normalise: bool) -> None:
+        super().__init__()
+        self.linear = nn.Linear(in_size, out_size)
+        self.importance = nn.Parameter(torch.ones(edge_types))
+        self.normalise = normalise
+
+    def forward(self, x: Tensor, edge_index: Tensor, edge_type: Tensor, targets: int) -> Tensor:
+        source, target = edge_index
+        bounds = torch.searchsorted(target, torch.arange(targets + 1, device=x.device))
+        weight = self.importance.index_select(0, edge_type)
+        # W is linear, so sum first: one product a concept, and no tensor of all messages.
+        summed = nn.functional.embedding_bag(
+            source, x.float(), bounds[:-1], mode="sum", per_sample_weights=weight
+        )
+        total = weight.new_zeros(targets).index_add(0, target, weight)
+        h = nn.functional.linear(summed, self.linear.weight) + total[:, None] * self.linear.bias
+        if self.normalise:
+            h = h * bounds.diff().clamp(min=1).rsqrt()[:, None]
+        return torch.relu(h)

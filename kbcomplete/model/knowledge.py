@@ -1,0 +1,37 @@
+"""The paper's knowledge layer: a GCN layer a hop, then a highway layer."""
+
+import torch
+from torch import Tensor, nn
+
+from kbcomplete.model.batch import PairBatch
+from kbcomplete.model.edge_types import EDGE_TYPES
+from kbcomplete.model.gcn import RelationWeightedConv
+from kbcomplete.model.highway import Highway
+
+
+class KnowledgeEncoder(nn.Module):
+    """Returns [concepts, size] for the concepts that a batch was sampled around."""
+
+    def __init__(self, vector_size: int, size: int, hops: int) -> None:
+        super().__init__()
+        self.layers = nn.ModuleList(
+            RelationWeightedConv(size if hop else vector_size, size, EDGE_TYPES, normalise=True)
+            for hop in range(hops)
+        )
+        # Without it, a later layer would see a neighbour's neighbours but not the neighbour.
+        self.own = nn.ModuleList(nn.Linear(vector_size, size) for _ in range(hops - 1))
+        self.norm = nn.LayerNorm(size)
+        self.highway = Highway(size)
+
+    def forward(self, batch: PairBatch) -> Tensor:
+        source, target = batch.edge_index
+        # The first layer reads the table of vectors in place.
+        x, edge_index = batch.vectors, torch.stack([batch.nodes[source], target])
+        for depth, layer in enumerate(self.layers):
+            hops_left = len(self.layers) - depth
+            nodes, edges = sum(batch.nodes_by_hop[:hops_left]), sum(batch.edges_by_hop[:hops_left])
+            x = layer(x, edge_index[:, :edges], batch.edge_type[:edges], nodes)
+            if hops_left > 1:
+                x = x + self.own[depth](batch.vectors[batch.nodes[:nodes]])
+            edge_index = batch.edge_index
+        return self.highway(self.norm(x))

@@ -1,0 +1,85 @@
+"""What the graph says of a pair, apart from the pair's own edges."""
+
+from typing import NamedTuple
+
+import numpy as np
+import scipy.sparse
+import torch
+
+from kbcomplete.arrays import Array, run_starts
+from kbcomplete.model.edge_types import EDGE_TYPES, FOLDED
+
+_SHARPNESS = 10.0
+_PAIRS_A_JOIN = 50_000
+
+
+class Paths(NamedTuple):
+    """Two-hop paths, a pair after another."""
+
+    #: [pairs + 1]: where each pair's paths begin.
+    bounds: Array
+    #: [2, paths]: the type of the edge at each end.
+    types: Array
+    #: The row of the concept in the middle.
+    middles: Array
+
+
+class Adjacency:
+    """The edges of some concepts. Concepts and their neighbours are rows of one table of vectors.
+
+    Pairs are given as [pairs, 2] places among `concepts`.
+    """
+
+    def __init__(self, concepts: Array, counts: Array, neighbours: Array, types: Array) -> None:
+        self.concepts = concepts
+        self._shape = (len(concepts), EDGE_TYPES, int(neighbours.max(initial=0)) + 1)
+        owners = np.repeat(np.arange(len(concepts)), counts)
+        # A stable sort keeps the neighbours in the caller's order, whatever their rows.
+        packed = np.ravel_multi_index((owners, FOLDED[types], neighbours), self._shape)
+        distinct = np.sort(np.unique(packed, return_index=True)[1])
+        order = distinct[np.argsort(packed[distinct] // self._shape[2], kind="stable")]
+        self._owners, self._types = owners[order], FOLDED[types[order]]
+        self._neighbours = neighbours[order]
+
+    def nearness(self, pairs: Array, vectors: torch.Tensor) -> Array:
+        """[2, pairs, 2, edge types]: how like the other end each end's neighbours are.
+
+        For each edge type, the highest cosine, and log(1 + sum of exp(10 * (cosine - 0.7))).
+        """
+        result = np.zeros((2 * len(pairs), 2, EDGE_TYPES), np.float16)
+        anchors, partners = pairs.T.ravel(), self.concepts[pairs.T[::-1].ravel()]
+        order = np.argsort(anchors, kind="stable")
+        places = np.arange(len(self.concepts) + 1)
+        pair_bounds = np.searchsorted(anchors[order], places)
+        edge_bounds = np.searchsorted(self._owners, places)
+        for anchor in np.flatnonzero(np.diff(pair_bounds) * np.diff(edge_bounds)):
+            mine = order[pair_bounds[anchor] : pair_bounds[anchor + 1]]
+            edges = slice(edge_bounds[anchor], edge_bounds[anchor + 1])
+            others, neighbours, types = partners[mine], self._neighbours[edges], self._types[edges]
+            left = vectors.index_select(0, torch.from_numpy(others))
+            cosines = (left @ vectors.index_select(0, torch.from_numpy(neighbours)).T).numpy()
+            cosines[others[:, None] == neighbours] = -1.0  # the pair's own edges
+            starts = run_starts(types)
+            block = np.zeros((len(mine), 2, EDGE_TYPES), np.float16)
+            block[:, 0, types[starts]] = np.maximum.reduceat(cosines, starts, axis=1).clip(min=0)
+            softened = np.exp(_SHARPNESS * (cosines - 0.7))
+            block[:, 1, types[starts]] = np.log1p(np.add.reduceat(softened, starts, axis=1))
+            result[mine] = block
+        return result.reshape(2, len(pairs), 2, EDGE_TYPES)
+
+    def paths(self, pairs: Array) -> Paths:
+        """A path for each neighbour that both ends have, by the first of its edge types."""
+        concepts, _, rows = self._shape
+        first = np.unique(self._owners * rows + self._neighbours, return_index=True)[1]
+        at = (self._owners[first], self._neighbours[first])
+        types = self._types[first].astype(np.int16) + 1
+        typed = scipy.sparse.csr_array((types, at), shape=(concepts, rows))
+        counts, ends, middles = [np.zeros(1, int)], [np.empty((2, 0), int)], [np.empty(0, int)]
+        for start in range(0, len(pairs), _PAIRS_A_JOIN):
+            one, other = (typed[end] for end in pairs[start : start + _PAIRS_A_JOIN].T)
+            # Element-wise products keep the shared neighbours; the quotient is the other type.
+            own, product = one.multiply(other.astype(bool)), one.multiply(other)
+            counts.append(np.diff(product.indptr))
+            ends.append(np.stack([own.data, product.data // own.data]) - 1)
+            middles.append(product.indices)
+        return Paths(np.cumsum(np.concatenate(counts)), np.hstack(ends), np.concatenate(middles))
