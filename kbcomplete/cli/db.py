@@ -1,0 +1,65 @@
+"""kbc db"""
+
+import shlex
+
+import click
+
+import kbcomplete
+from kbcomplete.cli.options import format_option, home_option
+from kbcomplete.cli.printing import print_records
+
+
+@click.group("db")
+def command() -> None:
+    """Run the managed Neo4j. Other commands start it by themselves.
+
+    \b
+    kbc db status
+    """
+
+
+@command.command()
+@home_option
+def start(home: str | None) -> None:
+    """Start the server, installing it if need be.
+
+    \b
+    kbc db start
+    """
+    click.echo(f"Neo4j is running at {kbcomplete.ManagedServer(home).start().uri}.")
+
+
+@command.command()
+@home_option
+def stop(home: str | None) -> None:
+    """Stop the server. The graph is kept.
+
+    \b
+    kbc db stop
+    """
+    stopped = kbcomplete.ManagedServer(home).stop()
+    click.echo("Neo4j is stopped." if stopped else "Neo4j was not running.")
+
+
+@command.command()
+@home_option
+@format_option
+def status(home: str | None, table_format: str) -> None:
+    """Say whether the server runs, and where.
+
+    \b
+    kbc db status --format jsonl
+    """
+    print_records([kbcomplete.ManagedServer(home).status()], table_format)
+
+
+@command.command()
+@home_option
+def env(home: str | None) -> None:
+    """Print the NEO4J_* variables for other clients, starting the server if need be.
+
+    \b
+    env $(kbc db env) python my_script.py
+    """
+    for name, value in vars(kbcomplete.ManagedServer(home).start()).items():
+        click.echo(f"NEO4J_{name.upper()}={shlex.quote(value)}")

@@ -1,0 +1,51 @@
+"""kbc inspect"""
+
+import itertools
+
+import click
+
+import kbcomplete
+from kbcomplete.cli.options import format_option, with_graph
+from kbcomplete.cli.printing import note, print_rows
+
+_DOCUMENTS_IN_TABLE = 10
+
+
+@click.command("inspect")
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@click.option(
+    "--limit",
+    type=click.IntRange(1),
+    help=f"Documents to show.  [default: {_DOCUMENTS_IN_TABLE} in a table, otherwise all]",
+)
+@format_option
+@with_graph
+def command(
+    graph: "kbcomplete.Graph", files: tuple[str, ...], limit: int | None, table_format: str
+) -> None:
+    """Show how a corpus is read: documents, sentences and linked phrases.
+
+    \b
+    kbc inspect captions.jsonl
+    """
+    corpus = kbcomplete.Corpus(files)
+    note(f"{len(corpus):,} documents, {corpus.sentence_count:,} sentences.")
+    if table_format == "jsonl":
+        documents = (document._asdict() for document in itertools.islice(corpus, limit))
+        print_rows(["id", "sentences"], documents, table_format)
+        return
+    limit = limit or (_DOCUMENTS_IN_TABLE if table_format == "table" else None)
+    try:
+        linked = list(itertools.islice(kbcomplete.inspect(graph, corpus), limit))
+    except kbcomplete.GraphError as error:
+        note(f"No phrases are linked. {error}")
+        linked = [
+            kbcomplete.LinkedDocument(name, sentences, [[] for _ in sentences])
+            for name, sentences, _ in itertools.islice(corpus, limit)
+        ]
+    rows = (
+        {"id": document.id, "sentence": sentence, "phrases": phrases}
+        for document in linked
+        for sentence, phrases in zip(document.sentences, document.phrases, strict=True)
+    )
+    print_rows(["id", "sentence", "phrases"], rows, table_format)

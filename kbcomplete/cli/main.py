@@ -1,0 +1,61 @@
+"""The `kbc` command."""
+
+import logging
+from importlib import import_module
+from typing import Any
+
+import click
+from tqdm import tqdm
+
+from kbcomplete.cli.printing import printable
+from kbcomplete.errors import KbcError
+from kbcomplete.progress import log
+
+#: In the order of use. Each has a module of its name, with a `command` in it.
+COMMANDS = (
+    *("demo", "load-conceptnet", "inspect", "mine", "candidates", "browse"),
+    *("train", "check-device", "db"),
+)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(
+            f"kbcomplete.cli.{cmd_name.replace('-', '_')}"
+        ).command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except (KbcError, OSError) as error:
+            raise click.ClickException(printable(str(error))) from error
+
+
+class _AboveProgressBars(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        with tqdm.external_write_mode():
+            click.echo(printable(record.getMessage()), err=True)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="kbcomplete")
+def main() -> None:
+    """Mine the facts that ConceptNet lacks from captions, and review them in Neo4j Browser.
+
+    \b
+    kbc demo
+    kbc load-conceptnet
+    kbc mine --corpus captions.jsonl
+    kbc browse
+    """
+    log.handlers = [_AboveProgressBars()]
+    log.setLevel(logging.INFO)
+    log.propagate = False

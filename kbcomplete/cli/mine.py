@@ -1,0 +1,67 @@
+"""kbc mine"""
+
+from typing import Any
+
+import click
+
+import kbcomplete
+from kbcomplete.cli.options import (
+    corpus_option,
+    format_option,
+    model_options,
+    relation_option,
+    with_graph,
+)
+from kbcomplete.cli.printing import note, print_candidates, same_graph
+from kbcomplete.mining.settings import DEFAULT_MIN_CONFIDENCE, DEFAULT_TOP
+
+_ROWS_IN_TABLE = 20
+
+
+@click.command("mine")
+@corpus_option
+@click.option(
+    "--top",
+    type=click.IntRange(1),
+    default=DEFAULT_TOP,
+    show_default=True,
+    help="The most candidates to propose.",
+)
+@click.option(
+    "--min-confidence",
+    type=click.FloatRange(0, 1),
+    default=DEFAULT_MIN_CONFIDENCE,
+    show_default=True,
+)
+@relation_option
+@click.option("--unfiltered", is_flag=True, help="The raw ranking: all but known or decided facts.")
+@click.option("--dry-run", is_flag=True, help="Leave the graph alone.")
+@click.option("--output", metavar="FILE.jsonl", help="Also write the candidates to this file.")
+@model_options
+@format_option
+@with_graph
+def command(graph: "kbcomplete.Graph", table_format: str, **options: Any) -> None:
+    """Propose the facts that captions suggest and the graph lacks.
+
+    It trains a model first if no stored one fits.
+
+    \b
+    kbc mine --corpus captions.jsonl
+    """
+    result = kbcomplete.mine(graph, **options)
+    show_result(result, table_format)
+    if not result.candidates:
+        note("None was confident enough. Try more text, or a lower --min-confidence.")
+    elif options["dry_run"]:
+        note("This was a dry run: the graph is unchanged.")
+    else:
+        note(f"See them with `{same_graph('browse')}` or `{same_graph('candidates')}`.")
+
+
+def show_result(result: "kbcomplete.MiningResult", table_format: str) -> None:
+    shown = result.candidates[:_ROWS_IN_TABLE] if table_format == "table" else result.candidates
+    print_candidates(shown, table_format)
+    note(
+        f"Found {len(result.candidates):,} candidates among {result.pairs:,} pairs in "
+        f"{result.sentences:,} sentences, and added {result.added:,} to the graph."
+    )

@@ -1,0 +1,79 @@
+"""Options that several commands share."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+import kbcomplete
+from kbcomplete.mining.settings import FAR_NEIGHBOURS, MOST_HOPS, ModelSettings
+
+Command = Callable[..., Any]
+
+home_option = click.option(
+    "--home",
+    type=click.Path(file_okay=False),
+    help="The folder of the graph and its models.  [default: KBC_HOME, or your data folder]",
+)
+format_option = click.option(
+    "--format",
+    "table_format",
+    type=click.Choice(["table", "jsonl", "csv"]),
+    default="table",
+    show_default=True,
+)
+corpus_option = click.option(
+    "--corpus",
+    multiple=True,
+    required=True,
+    metavar="FILE",
+    help="JSON Lines or text, plain or gzipped; a folder; or - for standard input. Repeatable.",
+)
+relation_option = click.option(
+    "--relation", "relations", multiple=True, metavar="NAME", help="Only this relation. Repeatable."
+)
+device_option = click.option(
+    "--device", default="auto", show_default=True, help="auto, cpu, cuda or cuda:N."
+)
+
+
+def with_graph(command: Command) -> Command:
+    """Adds --home and --uri, and passes the graph as the first argument."""
+
+    @home_option
+    @click.option(
+        "--uri", help="Your own Neo4j, in place of the managed one.  [default: NEO4J_URI]"
+    )
+    @functools.wraps(command)
+    def connected(home: str | None, uri: str | None, **options: Any) -> Any:
+        with kbcomplete.connect(home, uri=uri) as graph:
+            return command(graph, **options)
+
+    return connected
+
+
+def model_options(command: Command) -> Command:
+    options = [
+        click.option(
+            "--hops",
+            type=click.IntRange(1, MOST_HOPS),
+            default=ModelSettings.hops,
+            show_default=True,
+            help="How far the GCN looks.",
+        ),
+        click.option(
+            "--neighbours",
+            type=click.IntRange(1),
+            default=ModelSettings.neighbours,
+            show_default=True,
+            help=f"The most edges a concept; beyond the first hop, at most {FAR_NEIGHBOURS}.",
+        ),
+        click.option(
+            "--seed", type=click.IntRange(0), default=ModelSettings.seed, show_default=True
+        ),
+        device_option,
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command

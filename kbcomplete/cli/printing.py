@@ -1,0 +1,106 @@
+"""Tables on standard output. Text stays text in terminals and in spreadsheets."""
+
+import csv
+import json
+import re
+import shlex
+import shutil
+import sys
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields
+from typing import Any
+
+import click
+
+from kbcomplete.facts import Candidate
+
+Row = Mapping[str, Any]
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_NARROWEST_WRAP = 40
+
+
+def printable(text: str) -> str:
+    """Spell out the characters that a terminal would obey."""
+    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def note(text: str) -> None:
+    click.echo(printable(text), err=True)
+
+
+def as_row(record: Any) -> dict[str, Any]:
+    return {field.name: getattr(record, field.name) for field in fields(record)}
+
+
+def print_rows(columns: Sequence[str], rows: Iterable[Row], table_format: str) -> None:
+    if table_format == "jsonl":
+        sys.stdout.writelines(
+            json.dumps({name: row[name] for name in columns}) + "\n" for row in rows
+        )
+    elif table_format == "csv":
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer.writerow(columns)
+        writer.writerows([_spreadsheet_cell(row[name]) for name in columns] for row in rows)
+    else:
+        _print_table(columns, rows)
+
+
+def print_records(records: Sequence[Any], table_format: str) -> None:
+    rows = list(map(as_row, records))
+    print_rows(list(rows[0]), rows, table_format)
+
+
+def print_candidates(candidates: Iterable[Candidate], table_format: str) -> None:
+    columns = [field.name for field in fields(Candidate)]
+    rows: Iterable[dict[str, Any]] = map(as_row, candidates)
+    if table_format == "table":
+        rows = (row | {"evidence": (row["evidence"] or [])[:1]} for row in rows)
+    print_rows(columns, rows, table_format)
+
+
+def same_graph(command: str) -> str:
+    """A command line that reaches the graph which the running command used."""
+    options = click.get_current_context().params
+    given = [
+        part
+        for name in ("home", "uri")
+        if options.get(name)
+        for part in (f"--{name}", options[name])
+    ]
+    return shlex.join(["kbc", command, *given])
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, list):
+        return " | ".join(map(_text, value))
+    return "" if value is None else printable(str(value))
+
+
+def _spreadsheet_cell(value: Any) -> Any:
+    if isinstance(value, int | float):
+        return value
+    text = _text(value)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def _print_table(columns: Sequence[str], rows: Iterable[Row]) -> None:
+    """Aligned columns. On a terminal the last one wraps, or takes a line of its own."""
+    cells = [list(columns)] + [
+        [
+            f"{row[name]:.3g}" if isinstance(row[name], float) else _text(row[name])
+            for name in columns
+        ]
+        for row in rows
+    ]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    indent = sum(widths[:-1]) + 2 * len(widths[:-1])
+    room = shutil.get_terminal_size().columns - indent
+    for number, (*first, last) in enumerate(cells):
+        start = "".join(cell.ljust(width + 2) for cell, width in zip(first, widths, strict=False))
+        if sys.stdout.isatty() and room >= _NARROWEST_WRAP:
+            last = f"\n{' ' * indent}".join(textwrap.wrap(last, room))
+        elif sys.stdout.isatty() and len(last) > room:
+            start, last = start.rstrip(), click.style(f"\n    {last}", dim=True)
+        click.secho((start + last).rstrip(), bold=not number or None)

@@ -1,0 +1,56 @@
+"""The whole job on a small sample, in a home of its own.
+
+The sample's facts and captions are model-written for this project. They are not ConceptNet's.
+"""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from kbcomplete.facts import Triple, concept_uri
+from kbcomplete.files import replacing
+from kbcomplete.graph.connection import Graph
+from kbcomplete.graph.loading import load_conceptnet
+from kbcomplete.places import StrPath, home_folder
+
+if TYPE_CHECKING:
+    from kbcomplete.mining.pipeline import MiningResult
+
+CAPTIONS = Path(__file__).with_name("captions.txt")
+FACTS = Path(__file__).with_name("facts.txt")
+
+
+def demo_graph(home: StrPath | None = None) -> Graph:
+    """Always a managed server, in the folder `demo` of `home`: never the user's own graph."""
+    return Graph(home_folder(home) / "demo")
+
+
+def run_demo(home: StrPath | None = None, *, device: str = "auto") -> "MiningResult":
+    """Load the sample into `demo_graph(home)` and mine its captions."""
+    from kbcomplete.mining.pipeline import mine
+
+    with demo_graph(home) as graph:
+        graph.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        assertions = graph.home / "sample-assertions.csv"
+        with replacing(assertions) as scratch:
+            scratch.write_text("".join(map(assertion_line, sample_facts())), encoding="utf-8")
+        load_conceptnet(graph, assertions)
+        # A small, dense graph gives high confidences to many pairs.
+        return mine(graph, CAPTIONS, min_confidence=0.7, device=device)
+
+
+def sample_facts() -> Iterator[Triple]:
+    """A line of facts.txt reads `head: Relation tail, tail; Relation tail`."""
+    for line in FACTS.read_text(encoding="utf-8").splitlines():
+        if line and not line.startswith("#"):
+            head, claims = line.split(": ")
+            for claim in claims.split("; "):
+                relation, tails = claim.split(" ", 1)
+                yield from (Triple(head, relation, tail) for tail in tails.split(", "))
+
+
+def assertion_line(triple: Triple) -> str:
+    ends = (f"/r/{triple.relation}", concept_uri(triple.head), concept_uri(triple.tail))
+    details = json.dumps({"dataset": "/d/kbcomplete/demo", "weight": 1.0})
+    return "\t".join([f"/a/[{'/,'.join(ends)}/]", *ends, details]) + "\n"
