@@ -1,12 +1,13 @@
 """kbc db"""
 
+import os
 import shlex
 
 import click
 
 import kbcomplete
 from kbcomplete.cli.options import format_option, home_option
-from kbcomplete.cli.printing import print_records
+from kbcomplete.cli.printing import note, print_records
 
 
 @click.group("db")
@@ -51,6 +52,8 @@ def status(home: str | None, table_format: str) -> None:
     kbc db status --format jsonl
     """
     print_records([kbcomplete.ManagedServer(home).status()], table_format)
+    if os.environ.get("NEO4J_URI"):
+        note("NEO4J_URI is set, so other commands use that server in place of this one.")
 
 
 @command.command()

@@ -9,7 +9,7 @@ MOST_HOPS = 3
 #: The cap beyond the first hop, where the number of concepts multiplies.
 FAR_NEIGHBOURS = 5
 DEFAULT_TOP = 5000
-DEFAULT_MIN_CONFIDENCE = 0.1
+DEFAULT_MIN_CONFIDENCE = 0.25
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """The managed server's settings: loopback only, silent, sized to the machine."""
 
+import json
+import re
 import socket
 from contextlib import ExitStack
 from pathlib import Path
@@ -8,11 +10,21 @@ from typing import NamedTuple
 import psutil
 
 HOST = "127.0.0.1"
+_CONFIG_FILE = "conf/neo4j.conf"
+_BROWSER_STYLE = Path(__file__).with_name("browser_style.json")
 
 
 class Ports(NamedTuple):
     bolt: int
     http: int
+
+
+def configured_ports(neo4j_home: Path) -> Ports:
+    """The ports of the last start; zero before the first."""
+    file = neo4j_home / _CONFIG_FILE
+    text = file.read_text() if file.exists() else ""
+    found = dict(re.findall(r"server\.(bolt|http)\.listen_address=.*:(\d+)", text))
+    return Ports(int(found.get("bolt", 0)), int(found.get("http", 0)))
 
 
 def free_ports(preferred: Ports) -> Ports:
@@ -46,6 +58,9 @@ def write_config(neo4j_home: Path, ports: Ports) -> None:
         "server.memory.pagecache.size": f"{heap_mb() // 2}m",
         "db.tx_log.preallocate": "false",
         "db.tx_log.rotation.retention_policy": "keep_none",
+        # Otherwise a stop idles for five seconds.
+        "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
+        "browser.post_connect_cmd": f"style {json.dumps(json.loads(_BROWSER_STYLE.read_text()))}",
         # Without this policy the Browser loads analytics and fonts from other hosts.
         "dbms.security.http_static_content_security_policy_header": (
             "default-src 'self'; script-src 'self' 'unsafe-inline' 'unsafe-eval' blob:; "
@@ -56,7 +71,7 @@ def write_config(neo4j_home: Path, ports: Ports) -> None:
     }
     for folder in ("conf", "web", "logs"):
         (neo4j_home / folder).mkdir(parents=True, exist_ok=True)
-    (neo4j_home / "conf" / "neo4j.conf").write_text(
+    (neo4j_home / _CONFIG_FILE).write_text(
         "# Written by kbc at every start: edits are lost.\n"
         + "".join(f"{name}={value}\n" for name, value in settings.items())
     )

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from kbcomplete.errors import ServerError
 from kbcomplete.progress import log
+from kbcomplete.server.config import heap_mb
 from kbcomplete.server.jars import jar_folder
 
 SUPPORTED_VERSIONS = (17, 21)
@@ -56,8 +57,8 @@ def _fetch_java() -> str:
         ) from error
 
 
-def java_command(main_class: str, heap_mb: int) -> list[str]:
-    return [find_java(), "-cp", str(jar_folder() / "*"), f"-Xmx{heap_mb}m", *_FLAGS, main_class]
+def java_command(arguments: list[str]) -> list[str]:
+    return [find_java(), "-cp", str(jar_folder() / "*"), f"-Xmx{heap_mb()}m", *_FLAGS, *arguments]
 
 
 def java_environment(neo4j_home: Path) -> dict[str, str]:

@@ -1,6 +1,5 @@
 """The Neo4j process of one home. It outlives the command that starts it."""
 
-import json
 import secrets
 import shutil
 import subprocess
@@ -17,7 +16,7 @@ from kbcomplete.errors import ServerError
 from kbcomplete.files import locked, replacing
 from kbcomplete.places import StrPath, home_folder
 from kbcomplete.progress import log
-from kbcomplete.server.config import HOST, Ports, free_ports, heap_mb, write_config
+from kbcomplete.server.config import HOST, configured_ports, free_ports, write_config
 from kbcomplete.server.java import java_command, java_environment
 from kbcomplete.server.store import build_store
 
@@ -54,9 +53,13 @@ class ManagedServer:
         self.password_file = self.home / "password"
         self._neo4j_home = self.home / "neo4j"
         self._data = self._neo4j_home / "data"
-        self._state_file = self._neo4j_home / "process.json"
         self._output = self._neo4j_home / "logs" / "console.log"
-        self._home_argument = f"--home-dir={self._neo4j_home}"
+        self._arguments = [
+            "org.neo4j.server.CommunityEntryPoint",
+            f"--home-dir={self._neo4j_home}",
+            f"--config-dir={self._neo4j_home / 'conf'}",
+            "--console-mode",
+        ]
 
     @property
     def has_store(self) -> bool:
@@ -67,7 +70,7 @@ class ManagedServer:
         process = self._process()
         if process is None:
             return ServerStatus(str(self.home), running=False)
-        bolt, http = self._ports()
+        bolt, http = configured_ports(self._neo4j_home)
         uri, browser = f"bolt://{HOST}:{bolt}", f"http://{HOST}:{http}/browser/"
         return ServerStatus(str(self.home), True, process.pid, uri, browser)
 
@@ -77,12 +80,12 @@ class ManagedServer:
             process = self._process()
             if not (process and self._came_up(process)):
                 self._launch()
-            uri = f"bolt://{HOST}:{self._ports().bolt}"
+            uri = f"bolt://{HOST}:{configured_ports(self._neo4j_home).bolt}"
             return Endpoint(uri, "neo4j", self._password(), "neo4j")
 
     def stop(self) -> bool:
         """Stop the server, and say whether it was running."""
-        if not self._state_file.exists():
+        if not self._neo4j_home.exists():
             return False
         with self.exclusively():
             process = self._process()
@@ -130,36 +133,26 @@ class ManagedServer:
                 scratch.write_text(secrets.token_hex(16))
         return self.password_file.read_text().strip()
 
-    def _state(self) -> dict[str, int]:
-        try:
-            return dict(json.loads(self._state_file.read_text()))
-        except (FileNotFoundError, ValueError):
-            return {}
-
-    def _ports(self) -> Ports:
-        state = self._state()
-        return Ports(state.get("bolt", 0), state.get("http", 0))
-
     def _process(self) -> psutil.Process | None:
-        """The recorded process, if it is this home's server: process ids get reused."""
-        with suppress(KeyError, psutil.Error):
-            process = psutil.Process(self._state()["pid"])
-            if self._home_argument in process.cmdline():
-                return process
+        """Found by its command line. A pid file could go stale, or name a stranger's process."""
+        me = psutil.Process().username()
+        for process in psutil.process_iter():
+            with suppress(psutil.Error):
+                last_arguments = process.cmdline()[-len(self._arguments) :]
+                if last_arguments == self._arguments and process.username() == me:
+                    return process
         return None
 
     def _launch(self) -> None:
         if not self.has_store:
             self.replace_store()
-        command = java_command("org.neo4j.server.CommunityEntryPoint", heap_mb())
-        command += [self._home_argument, f"--config-dir={self._neo4j_home / 'conf'}"]
+        command = java_command(self._arguments)
         log.info("Starting Neo4j in %s.", self.home)
         for _ in range(_START_ATTEMPTS):
-            ports = free_ports(self._ports())
-            write_config(self._neo4j_home, ports)
+            write_config(self._neo4j_home, free_ports(configured_ports(self._neo4j_home)))
             with self._output.open("wb") as output:
                 process = psutil.Popen(
-                    [*command, "--console-mode"],
+                    command,
                     cwd=self._neo4j_home,
                     env=java_environment(self._neo4j_home),
                     stdin=subprocess.DEVNULL,
@@ -167,8 +160,6 @@ class ManagedServer:
                     stderr=subprocess.STDOUT,
                     start_new_session=True,
                 )
-            with replacing(self._state_file) as scratch:
-                scratch.write_text(json.dumps({"pid": process.pid, **ports._asdict()}))
             if self._came_up(process):
                 return
             # Another program can take a port between our choice and Neo4j's bind.

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from kbcomplete.errors import ServerError
-from kbcomplete.server.config import Ports, heap_mb, write_config
+from kbcomplete.server.config import Ports, write_config
 from kbcomplete.server.java import java_command, java_environment
 
 ARRAY_DELIMITER = "\x1f"
@@ -34,7 +34,7 @@ def build_store(
                 *(f"--relationships={file.name}" for file in relationships),
             ]
         )
-    admin = java_command("org.neo4j.cli.AdminTool", heap_mb())
+    admin = java_command(["org.neo4j.cli.AdminTool"])
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda arguments: _run(admin, arguments, staging), jobs))
     return staging / "data"

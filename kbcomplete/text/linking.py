@@ -90,7 +90,7 @@ class Linker:
 
 def _phrase(name: str) -> Phrase:
     """The tokens by which a concept is found: none for a name that text would match by accident."""
-    if not _PLAIN_NAME.fullmatch(name):
+    if not _PLAIN_NAME.fullmatch(name) or name != name.lower():
         return ()
     words = tokenise(name)
     if len(words) > 1 and not (is_content_word(words[-1]) or words[-1] in PARTICLES):
