@@ -23,7 +23,7 @@ def import_over_bolt(graph: Graph, assertions: Assertions) -> None:
                     weights=weights,
                     datasets=datasets,
                     licenses=licenses,
-                    sources=sources,
+                    sources=[listed or None for listed in sources],  # as the importer has it
                 )
                 bar.update(len(batch))
 

@@ -1,0 +1,118 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from helpers import LocalSite, kbc, wipe
+from hypothesis import HealthCheck, settings
+
+import kbcomplete
+from kbcomplete.mining import training
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=40,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def away_from_the_users_graph(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("NEO4J_")]:
+            patch.delenv(name)
+        patch.setenv("KBC_HOME", str(tmp_path_factory.mktemp("unused") / "home"))
+        yield
+
+
+@pytest.fixture
+def new_home(tmp_path):
+    """Makes homes, and stops their servers afterwards."""
+    homes = []
+
+    def make(name="home"):
+        homes.append(tmp_path / name)
+        return homes[-1]
+
+    yield make
+    for home in homes:
+        kbcomplete.ManagedServer(home).stop()
+
+
+@pytest.fixture(scope="session")
+def shared_server(tmp_path_factory):
+    server = kbcomplete.ManagedServer(tmp_path_factory.mktemp("shared"))
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def graph(shared_server, tmp_path):
+    """An empty database, reached as a user's own server is, with a home for its models."""
+    endpoint = shared_server.start()
+    with kbcomplete.connect(
+        tmp_path / "models", uri=endpoint.uri, password=endpoint.password
+    ) as own:
+        wipe(own)
+        yield own
+
+
+@pytest.fixture
+def own_server_environment(graph, monkeypatch):
+    monkeypatch.setenv("NEO4J_URI", graph.endpoint.uri)
+    monkeypatch.setenv("NEO4J_PASSWORD", graph.endpoint.password)
+    monkeypatch.setenv("KBC_HOME", str(graph.home))
+
+
+@pytest.fixture(scope="session")
+def demo_run(tmp_path_factory):
+    """`kbc demo`, run once, with NEO4J_URI naming a server that it must not use."""
+    home = tmp_path_factory.mktemp("user")
+    try:
+        yield home, kbc("demo", "--home", home, "--format", "jsonl", NEO4J_URI="bolt://127.0.0.1:1")
+    finally:
+        kbcomplete.ManagedServer(home / "demo").stop()
+
+
+@pytest.fixture
+def demo(demo_run):
+    """The demo's graph, for tests that leave it as it is."""
+    with kbcomplete.demo_graph(demo_run[0]) as sample:
+        yield sample
+
+
+@pytest.fixture
+def sample(graph, demo):
+    """A graph of one's own with the demo's facts and no candidates."""
+    kbcomplete.load_conceptnet(graph, demo.home / "sample-assertions.csv")
+    return graph
+
+
+@pytest.fixture
+def trained(sample, demo):
+    """The same, with the demo's model."""
+    shutil.copytree(demo.home / "models", sample.home / "models")
+    return sample
+
+
+@pytest.fixture
+def short_training(monkeypatch):
+    monkeypatch.setattr(training, "_MOST_EPOCHS", 3)
+
+
+@pytest.fixture
+def site(tmp_path):
+    with LocalSite(tmp_path / "site") as served:
+        yield served
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    folder = Path(os.environ.get("KBC_TEST_DATA") or Path(__file__).parents[2] / "shared" / "data")
+    if not folder.is_dir():
+        pytest.skip("the real data is absent: set KBC_TEST_DATA to its folder")
+    return folder

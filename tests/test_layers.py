@@ -1,0 +1,109 @@
+"""Each layer against its formula, written out plainly."""
+
+import math
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+from torch.testing import assert_close
+
+import kbcomplete
+from kbcomplete.model.bilstm import BiLSTM
+from kbcomplete.model.device import choose_device
+from kbcomplete.model.dilated_cnn import DilatedCNN
+from kbcomplete.model.edge_types import EDGE_TYPES, FOLDED
+from kbcomplete.model.gcn import RelationWeightedConv
+from kbcomplete.model.highway import Highway
+from kbcomplete.model.pair_features import Adjacency
+
+
+@pytest.fixture(autouse=True)
+def seeded():
+    torch.manual_seed(0)
+
+
+@pytest.mark.parametrize("normalise", [False, True])
+def test_gcn(normalise):
+    layer = RelationWeightedConv(3, 8, 4, normalise=normalise)
+    torch.nn.init.normal_(layer.importance)
+    x, edges = torch.randn(5, 3), [(4, 0, 1), (2, 0, 3), (2, 0, 0), (0, 2, 1)]
+    expected = torch.zeros(4, 8)
+    for source, target, kind in edges:
+        share = sum(edge[1] == target for edge in edges) ** -0.5 if normalise else 1
+        expected[target] += share * layer.importance[kind] * layer.linear(x[source])
+    columns = torch.tensor(edges).T.contiguous()
+    assert_close(layer(x, columns[:2], columns[2], 4), expected.relu())
+
+
+def test_highway():
+    layer, x = Highway(4), torch.randn(3, 4)
+    gate = 1 / (1 + torch.exp(-layer.gate(x)))
+    assert_close(layer(x), x + gate * (layer.transform(x).clamp(min=0) - x))
+
+
+def test_bilstm_equals_torchs_on_packed_sequences():
+    layer, plain = BiLSTM(3, 4), torch.nn.LSTM(3, 4, batch_first=True, bidirectional=True)
+    backward = {f"{name}_reverse": value for name, value in layer.backward.state_dict().items()}
+    plain.load_state_dict(layer.onward.state_dict() | backward)
+    x, lengths = torch.randn(3, 5, 3), torch.tensor([5, 3, 1])
+    expected, _ = pad_packed_sequence(plain(pack_padded_sequence(x, lengths, True))[0], True)
+    real = torch.arange(5) < lengths[:, None]
+    assert_close(layer(x, lengths)[real], expected[real])
+
+
+@pytest.mark.parametrize(
+    "span", [(0, 0, 1, 0, 4), (1, 4, 7, 4, 10), (1, 3, 4, 0, 4), (0, 5, 6, 5, 6)]
+)
+def test_dilated_cnn(span):
+    layer, states = DilatedCNN(3, 16, longest=3), torch.randn(2, 10, 3)
+    row, start, end, first, last = span
+    window = {t: states[row, t] for t in range(max(first, start - 2), min(last, end + 2))}
+    taps = [torch.cat([window.get(t + d, torch.zeros(3)) for d in (-2, 0, 2)]) for t in window]
+    expected = layer.filters(torch.stack(taps)).relu().amax(0)
+    assert_close(layer(states, torch.tensor([span]))[0], expected)
+
+
+edge_lists = st.lists(st.tuples(st.integers(0, 6), st.sampled_from([0, 1, 5, 76, 77])), max_size=8)
+
+
+@given(st.lists(edge_lists, min_size=3, max_size=3))
+def test_pair_features(edges):
+    edges = [[edge for edge in own if edge[0] != concept] for concept, own in enumerate(edges)]
+    vectors = torch.nn.functional.normalize(torch.rand(7, 4) - 0.2)
+    flat = np.array([edge for own in edges for edge in own], int).reshape(-1, 2)
+    adjacency = Adjacency(np.arange(3), np.array(list(map(len, edges))), *flat.T)
+    pairs = np.array([[0, 1], [0, 2], [1, 2]])
+    nearness, paths = adjacency.nearness(pairs, vectors), adjacency.paths(pairs)
+    folded = [{(other, FOLDED[kind]) for other, kind in own} for own in edges]
+
+    for row, pair in enumerate(pairs.tolist()):
+        for side, (end, partner) in enumerate([pair, pair[::-1]]):
+            expected = np.zeros((2, EDGE_TYPES))
+            for other, kind in folded[end]:
+                if other != partner:
+                    cosine = float(vectors[other] @ vectors[partner])
+                    expected[0, kind] = max(expected[0, kind], cosine)
+                    expected[1, kind] += math.exp(10 * (cosine - 0.7))
+            expected[1] = np.log1p(expected[1])
+            np.testing.assert_allclose(nearness[side, row], expected, atol=4e-3)
+
+        one, other = (dict(sorted(folded[end], reverse=True)) for end in pair)
+        own = slice(*paths.bounds[row : row + 2])
+        found = sorted(zip(paths.middles[own], *paths.types[:, own], strict=True))
+        assert found == [
+            (middle, one[middle], other[middle]) for middle in sorted(one.keys() & other)
+        ]
+
+
+def test_devices(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    assert choose_device("auto") == torch.device("cpu")
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    assert choose_device("auto") == torch.device("cuda:0")
+    for name, message in [("cuda:1", "sees 1 GPUs"), ("gpu", "Choose auto"), ("cuda:x", "Choose")]:
+        with pytest.raises(kbcomplete.ModelError, match=message):
+            choose_device(name)

@@ -1,0 +1,85 @@
+import itertools
+from collections import Counter, defaultdict
+
+import pytest
+from helpers import load_triples, write
+from hypothesis import given
+from hypothesis import strategies as st
+
+import kbcomplete
+from kbcomplete.text import cooccurrence
+from kbcomplete.text.evidence import evidence
+from kbcomplete.text.linking import Linker
+from kbcomplete.text.sentences import tokenise
+
+CONCEPTS = [
+    *("dog", "dogs", "run", "running", "machine", "gun", "machine gun", "machine gunner", "the"),
+    *("brush teeth", "brush", "tooth", "t-shirt", "male", "win", "warm up", "look at", "fire"),
+    *("man's best friend", "café", "c++", "child"),
+]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "phrases"),
+    [
+        ("The DOGS are running.", {"dogs", "dog", "running", "run"}),
+        ("Two machine guns fire.", {"machine", "gun", "machine gun", "fire"}),
+        ("A machine, guns", {"machine", "gun"}),
+        ("She brushes her teeth", {"brush", "brush teeth", "tooth"}),
+        ("[male] won't look at a T shirt", {"t-shirt"}),
+        ("Children warmed up in a café", {"child", "warm up", "café"}),
+        ("Man\u2019s best friend knows C", {"man's best friend"}),
+    ],
+)
+def test_phrases_are_linked_through_the_graph(graph, tmp_path, sentence, phrases):
+    load_triples(graph, tmp_path, [(name, "IsA", "zzz") for name in CONCEPTS])
+    (document,) = kbcomplete.inspect(graph, write(tmp_path / "text.txt", sentence))
+    assert set(document.phrases[0]) == phrases
+
+
+IDS = {"dog": 5, "cat": 0, "ball": 9, "hot dog": 2, "hot": 7}
+sentences = st.lists(st.sampled_from([*IDS, "and", "on"]), min_size=1, max_size=7).map(" ".join)
+
+
+def plain_counts(documents, linker):
+    """For each pair and document, the nearest class and every text that could be its evidence."""
+    met = defaultdict(dict)
+    texts = defaultdict(set)
+    for number, document in enumerate(documents):
+        linked = linker.link([tokenise(text) for text in document])
+        places = [(line, mention) for line, found in enumerate(linked) for mention in found]
+        for (line, a), (later, b) in itertools.combinations(places, 2):
+            gap = b.start - a.start - a.length
+            if a.concept == b.concept or later > line + 1 or (line == later and gap < 0):
+                continue
+            key = min(a.concept, b.concept) << 32 | max(a.concept, b.concept)
+            nearness = 2 if later > line else int(gap > cooccurrence.CLOSE_GAP)
+            met[key][number] = min(nearness, met[key].get(number, 2))
+            texts[key].add(" ".join(document[line : later + 1]))
+    return {key: Counter(by_document.values()) for key, by_document in met.items()}, texts
+
+
+@given(
+    documents=st.lists(st.lists(sentences, min_size=1, max_size=4), min_size=1, max_size=8),
+    shard=st.sampled_from([1, 3, 100]),
+)
+def test_counts_and_evidence_equal_a_plain_loop_however_sharded(
+    tmp_path, monkeypatch, documents, shard
+):
+    monkeypatch.setattr(cooccurrence, "_SHARD_SENTENCES", shard)
+    text = "\n".join(f'{{"sentences": {document}}}'.replace("'", '"') for document in documents)
+    corpus, linker = kbcomplete.Corpus(write(tmp_path / "a.jsonl", text)), Linker(lambda _: IDS)
+    counted = cooccurrence.count_pairs(corpus, linker)
+    counts, texts = plain_counts(documents, linker)
+    assert counted.keys.tolist() == sorted(counts)
+    assert counted.counts.tolist() == [[counts[key][n] for n in range(3)] for key in sorted(counts)]
+    for key, shown in zip(sorted(counts), evidence(corpus, counted.meetings), strict=True):
+        assert shown and set(shown) <= texts[key]
+    assert counted.concepts[IDS["cat"]] == sum("cat" in " ".join(one) for one in documents)
+
+
+def test_the_nearest_meeting_is_the_first_evidence(tmp_path):
+    text = "A dog sits. A cat sits.\nA dog sits on a mat all day with a cat.\nA dog and a cat."
+    corpus = kbcomplete.Corpus(write(tmp_path / "a.txt", text))
+    counted = cooccurrence.count_pairs(corpus, Linker(lambda _: IDS))
+    assert evidence(corpus, counted.meetings) == [text.splitlines()[::-1]]

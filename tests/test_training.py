@@ -1,0 +1,154 @@
+import json
+import logging
+
+import numpy as np
+import pytest
+import torch
+from helpers import load_triples, write
+
+import kbcomplete
+from kbcomplete.arrays import pair_ends, pair_keys
+from kbcomplete.demo import CAPTIONS
+from kbcomplete.mining import model_store, training
+from kbcomplete.mining.batching import Batcher, sampler_for
+from kbcomplete.mining.checkpoint import TrainingState
+from kbcomplete.mining.examples import Examples
+from kbcomplete.mining.models import Workbench
+from kbcomplete.mining.settings import ModelSettings
+from kbcomplete.mining.windows import Windows
+
+FIVE_CAPTIONS = """A trombone is an instrument.
+The dolphin swims in the ocean.
+A rake leans in the shed.
+She eats a peach, her favourite fruit.
+A kayak floats down the river.
+"""
+
+
+@pytest.fixture
+def five(tmp_path):
+    return write(tmp_path / "five.txt", FIVE_CAPTIONS)
+
+
+def weights(model):
+    return (model.folder / "weights.safetensors").read_bytes()
+
+
+def test_a_tiny_corpus_then_a_larger_one_then_the_tiny_one(sample, five):
+    tiny = kbcomplete.mine(sample, five)
+    assert tiny.trained and not tiny.model.card.uses_text
+    found = {(one.head, one.relation, one.tail) for one in tiny.candidates}
+    assert {("trombone", "IsA", "instrument"), ("peach", "IsA", "fruit")} <= found
+    assert not kbcomplete.mine(sample, five).trained
+
+    large = kbcomplete.mine(sample, CAPTIONS)
+    assert large.trained and large.model.card.uses_text
+    again = kbcomplete.mine(sample, five, dry_run=True)
+    assert not again.trained and again.model == large.model
+
+
+def test_a_larger_corpus_then_a_tiny_one(trained, five):
+    result = kbcomplete.mine(trained, five)
+    assert not result.trained
+    assert result.added >= 4
+
+
+def test_what_makes_a_model_unfit(trained, tmp_path):
+    def fits(corpus=CAPTIONS, **settings):
+        state = kbcomplete.graph.schema.graph_state(trained)
+        arguments = (trained.home, state, kbcomplete.Corpus(corpus), ModelSettings(**settings))
+        return bool(model_store.fitting_models(*arguments, needs_text=True))
+
+    assert fits() and fits(write(tmp_path / "a.txt", CAPTIONS.read_text() * 4))
+    assert not fits(write(tmp_path / "a.txt", CAPTIONS.read_text() * 5))
+    assert not (fits(hops=2) or fits(neighbours=5) or fits(seed=1))
+    load_triples(trained, tmp_path, [("yak", "IsA", "animal")])
+    assert fits()
+    load_triples(trained, tmp_path, [(f"yak {number}", "IsA", "animal") for number in range(100)])
+    assert not fits()
+
+
+def test_an_interrupted_training_resumes_to_the_same_weights(
+    sample, short_training, monkeypatch, caplog
+):
+    straight = weights(kbcomplete.train(sample, CAPTIONS, hops=2, device="cpu"))
+    save = TrainingState.save
+
+    def save_then_stop(state, path):
+        save(state, path)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(TrainingState, "save", save_then_stop)
+        kbcomplete.train(sample, CAPTIONS, hops=2, device="cpu")
+    with caplog.at_level(logging.INFO, "kbcomplete"):
+        resumed = kbcomplete.train(sample, CAPTIONS, hops=2, device="cpu")
+    assert "Resuming training after epoch 1." in caplog.messages
+    assert weights(resumed) == straight
+    assert [path.name for path in (sample.home / "models").glob("[!.]*")] == [resumed.folder.name]
+
+
+def test_training_stops_early_and_keeps_the_best_epoch(sample, five, monkeypatch):
+    losses, seen = iter([3.0, 1.0, 2.0, 1.5, 0.1]), []
+
+    def scripted(_, model, __):
+        seen.append({name: value.clone() for name, value in model.state_dict().items()})
+        return next(losses)
+
+    monkeypatch.setattr(training.Trainer, "_loss", scripted)
+    model = kbcomplete.train(sample, five, device="cpu")
+    assert model.card.validation_losses == [3.0, 1.0, 2.0, 1.5]
+    torch.testing.assert_close(model.network(torch.device("cpu")).state_dict(), seen[1])
+
+
+def test_no_round_sees_its_own_or_the_validation_edges(sample):
+    settings = ModelSettings(hops=2)
+    bench = Workbench(sample, CAPTIONS, settings, "cpu")
+    examples = Examples(sample, bench.text, 0)
+    windows = Windows(bench.text.corpus, examples.corpus_pairs, bench.table)
+    validation = examples.validation()
+    assert examples.known.links(validation.pairs.keys).sum() > 50
+    for part in [validation, *examples.epoch(0)]:
+        assert part is validation or not np.isin(part.pairs.keys, validation.pairs.keys).any()
+        assert examples.known.links(part.pairs.keys).any()
+        sampler = sampler_for(sample, settings, part.masked)
+        around = sampler.sample(np.unique(pair_ends(part.pairs.keys)))
+        visible = pair_keys(*around.n_id[around.edge_index].numpy())
+        assert not np.isin(visible, np.union1d(part.pairs.keys, validation.pairs.keys)).any()
+
+    # Hiding a pair's edges gives the inputs that deleting them gives.
+    pair = part.pairs[examples.known.links(part.pairs.keys)][:1]
+
+    def inputs(masked):
+        batcher = Batcher(pair, sampler_for(sample, settings, masked), bench.table, windows)
+        return vars(batcher.batch(np.arange(1)))
+
+    hidden, ends = inputs(pair.keys), pair_ends(pair.keys)[0].tolist()
+    sample.write(
+        "MATCH (:Concept {id: $ends[0]})-[r]-(:Concept {id: $ends[1]}) DELETE r", ends=ends
+    )
+    torch.testing.assert_close(inputs(pair.keys[:0]), hidden)
+
+
+def test_a_model_is_safetensors_and_json_that_says_what_it_saw(demo):
+    (model,) = model_store.stored_models(demo.home)
+    files = sorted(path.name for path in model.folder.iterdir())
+    assert files == ["batches.safetensors", "model.json", "weights.safetensors"]
+    card = json.loads((model.folder / "model.json").read_text())
+    assert card["corpus_digest"] == kbcomplete.Corpus(CAPTIONS).digest
+    assert card["graph_facts"] == len(list(kbcomplete.demo.sample_facts()))
+
+
+@pytest.mark.parametrize("name", ["weights.safetensors", "model.json"])
+def test_a_damaged_model_is_replaced(trained, short_training, caplog, name):
+    (file,) = trained.home.glob(f"models/*/{name}")
+    write(file, file.read_bytes()[:200])
+    assert kbcomplete.mine(trained, CAPTIONS).trained
+    assert "damaged" in caplog.text
+    assert not kbcomplete.mine(trained, CAPTIONS).trained
+
+
+def test_a_graph_too_small_to_learn_from(graph, tmp_path, five):
+    load_triples(graph, tmp_path, [("trombone", "IsA", "instrument")])
+    with pytest.raises(kbcomplete.ModelError, match="too few to learn from"):
+        kbcomplete.mine(graph, five)
