@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -63,11 +64,15 @@ RELATIONS = (
 RELATION_NUMBERS = {relation.name: number for number, relation in enumerate(RELATIONS)}
 
 
-def relation_named(name: str) -> Relation:
-    """Look a relation up as a user might type it: any case, with or without `/r/`."""
+def relation_names(typed_in: str | Iterable[str]) -> list[str]:
+    """ConceptNet's spelling of relations as a user might type them: any case, `/r/` or not."""
+    return sorted(set(map(_relation_name, [typed_in] if isinstance(typed_in, str) else typed_in)))
+
+
+def _relation_name(name: str) -> str:
     for relation in RELATIONS:
         if relation.name.lower() == name.lower().removeprefix("/r/"):
-            return relation
+            return relation.name
     known = ", ".join(sorted(RELATION_NUMBERS))
     raise InputError(f"There is no relation {name!r}. Choose from: {known}.")
 

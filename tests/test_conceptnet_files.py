@@ -1,4 +1,6 @@
+import csv
 import gzip
+import io
 
 import pytest
 from helpers import row, write
@@ -61,6 +63,16 @@ def test_order_line_ends_and_compression_make_no_difference(tmp_path, rows, endi
     )
     assert found == clean
     assert found.digest() == clean.digest()
+
+
+def test_a_file_saved_by_a_csv_library_reads_like_the_original(tmp_path):
+    saved = io.StringIO()
+    csv.writer(saved, delimiter="\t").writerows(one.rstrip().split("\t") for one in ROWS)
+    assert read(tmp_path, saved.getvalue()) == read(tmp_path, TEXT)
+
+
+def test_spaces_after_a_field_make_no_new_concept(tmp_path):
+    assert read(tmp_path, TEXT.replace("\t", " \t")) == read(tmp_path, TEXT)
 
 
 def test_every_cut_inside_a_row_or_a_gzip_stream_is_noticed(tmp_path):

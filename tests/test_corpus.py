@@ -93,6 +93,7 @@ def test_inspect_reads_standard_input_with_no_graph():
         ("a.txt", "ok\ncafé".encode("latin-1"), "line 2: not UTF-8"),
         ("a.txt", "a dog".encode("utf-16-le"), "not UTF-8"),
         ("a.srt", "1\n00:00:01,000 --> 00:00:02,000\nHi\n", r"is a \.srt file"),
+        ("a.txt", '[{ "text": "a"}]', "not a JSON object"),
         ("a.txt", " \n", "no text in"),
         ("a.txt.gz", gzip.compress(b"A dog runs.\n" * 99)[:-12], "truncated"),
     ],

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, get_args
 
 from kbcomplete.errors import InputError
-from kbcomplete.facts import Candidate, Triple, concept_uri, relation_named
+from kbcomplete.facts import Candidate, Triple, concept_uri, relation_names
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.queries import batches, cypher
 from kbcomplete.graph.schema import require_loaded
@@ -24,7 +24,7 @@ def list_candidates(
     """The stored candidates, best first."""
     if status not in get_args(Status):
         raise InputError(f"There is no status {status!r}. Choose from {get_args(Status)}.")
-    names = [relation_named(name).name for name in relations]
+    names = relation_names(relations)
     require_loaded(graph)
     rows = graph.read(
         cypher("list_candidates"),

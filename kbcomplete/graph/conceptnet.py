@@ -29,7 +29,13 @@ class _Details(msgspec.Struct, gc=False):
     sources: list[dict[str, str] | str] = []
 
 
-_decode_details = msgspec.json.Decoder(_Details).decode
+_DETAILS = msgspec.json.Decoder(_Details)
+
+
+def _decode_details(field: bytes) -> _Details:
+    if field.startswith(b'"'):  # pandas and spreadsheets quote the JSON when they save a subset
+        field = field[1:].removesuffix(b'"').replace(b'""', b'"')
+    return _DETAILS.decode(field)
 
 
 class Provenance(NamedTuple):
@@ -66,11 +72,11 @@ class _Terms(dict[bytes, str]):
     """A sense's URI to its term's, one string for each term."""
 
     def __missing__(self, sense: bytes) -> str:
-        _, _, language, term, *suffix = sense.split(b"/", 4)
+        _, _, language, term, *_ = sense.rstrip().split(b"/", 4)
         if not term:
             raise ValueError("a concept has no term")
-        uri = self[b"/c/%b/%b" % (language, term)] if suffix else sense.decode()
-        self[sense] = uri
+        plain = b"/c/%b/%b" % (language, term)
+        uri = self[sense] = sense.decode() if sense == plain else self[plain]
         return uri
 
 
@@ -92,7 +98,7 @@ def read_assertions(path: StrPath, label: str, languages: tuple[str, ...]) -> As
                 raise ValueError("expected five tab-separated fields, the second a /r/ relation")
             _, relation_uri, start, end, details = fields
             last_row = (number, details)
-            relation = _RELATIONS.get(relation_uri)
+            relation = _RELATIONS.get(relation_uri.rstrip())
             if relation is None:
                 skipped[_why_unknown(relation_uri)] += 1
             elif not (start.startswith(wanted) and end.startswith(wanted)):

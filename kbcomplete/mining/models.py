@@ -46,18 +46,31 @@ class Workbench:
         self.text = LinkedCorpus(graph, checked)
         self.table = VectorTable(graph, self.device)
 
-    def fitting(self, known: KnownFacts) -> tuple[StoredModel, FactScorer] | None:
+    def model(self, known: KnownFacts) -> tuple[StoredModel, FactScorer, bool]:
+        """A model for this corpus, its network, and whether it had to be trained."""
+        if found := self._fitting(known):
+            return *found, False
+        with self._training_turn():
+            if found := self._fitting(known):  # trained by the command that we waited for
+                return *found, False
+            stored = self.train()
+        return stored, stored.network(self.device), True
+
+    def _fitting(self, known: KnownFacts) -> tuple[StoredModel, FactScorer] | None:
         needs_text = teaches_text(int(known.links(self.text.counted.keys).sum()))
         for stored in fitting_models(
             self.graph.home, self.state, self.text.corpus, self.settings, needs_text=needs_text
         ):
             try:
-                return stored, stored.network(self.device)
+                network = stored.network(self.device)
             except ModelError as error:
                 log.warning("%s It is passed over.", error)
+            else:
+                log.info("Using the model %s.", stored.folder.name)
+                return stored, network
         return None
 
-    def training_turn(self) -> AbstractContextManager[None]:
+    def _training_turn(self) -> AbstractContextManager[None]:
         folder = self.graph.home / "models"
         folder.mkdir(parents=True, exist_ok=True)
         return locked(folder / ".lock", "training a model")
@@ -66,7 +79,7 @@ class Workbench:
         corpus = self.text.corpus
         folder = model_folder(self.graph.home, self.state, corpus, self.settings)
         checkpoint = folder.with_suffix(".checkpoint")
-        with self.training_turn():
+        with self._training_turn():
             examples = Examples(self.graph, self.text, self.settings.seed)
             log.info(
                 "Training a model on %s, from %s. Later runs reuse it.",

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from kbcomplete.facts import Candidate, relation_named
+from kbcomplete.facts import Candidate, relation_names
 from kbcomplete.graph.candidates import candidate_statuses, write_candidates
 from kbcomplete.graph.connection import Graph
 from kbcomplete.mining.filters import OneFactAPair, worth_scoring
@@ -68,22 +68,12 @@ def mine(
     decided facts. `dry_run` leaves the graph alone, and `output` names a JSON Lines file.
     """
     settings = ModelSettings(hops, neighbours, seed)
-    names = sorted({relation_named(name).name for name in relations})
-    selection = Selection(top, min_confidence, names, unfiltered)
+    selection = Selection(top, min_confidence, relation_names(relations), unfiltered)
     corpus = as_corpus(corpus)
     file = None if output is None else output_file(output, corpus)
     bench = Workbench(graph, corpus, settings, device)
     known = KnownFacts(graph, bench.text.concepts)
-
-    with bench.training_turn():
-        found = bench.fitting(known)
-        if found:
-            model, network = found
-            log.info("Using the model %s.", model.folder.name)
-        else:
-            model = bench.train()
-            network = model.network(bench.device)
-
+    model, network, trained = bench.model(known)
     candidates = _propose(bench, network, known, selection, uses_text=model.card.uses_text)
     if file:
         write_jsonl(file, candidates)
@@ -97,7 +87,7 @@ def mine(
         added = write_candidates(graph, candidates, run_id, run | {"files": files})
     pairs = len(bench.text.counted.keys)
     return MiningResult(
-        candidates, added, model, not found, len(corpus), corpus.sentence_count, pairs
+        candidates, added, model, trained, len(corpus), corpus.sentence_count, pairs
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 import numpy as np
 
 from kbcomplete.arrays import Array, pair_ends
-from kbcomplete.facts import RELATIONS, Triple, relation_named
+from kbcomplete.facts import RELATIONS, Triple
 from kbcomplete.mining.known import KnownFacts
 from kbcomplete.mining.settings import Selection
 from kbcomplete.model.edge_types import SYMMETRIC
@@ -15,9 +15,8 @@ _SCORED = np.dtype([("confidence", "f4"), ("pair", "i8"), ("end", "i1"), ("relat
 
 def wanted_relations(selection: Selection) -> Array:
     """[relations]: whether each may be proposed."""
-    named = [relation_named(name) for name in selection.relations]
-    if named:
-        return np.array([relation in named for relation in RELATIONS])
+    if selection.relations:
+        return np.array([relation.name in selection.relations for relation in RELATIONS])
     return np.array([selection.unfiltered or relation.typed for relation in RELATIONS])
 
 

@@ -18,7 +18,7 @@ class ModelSettings:
 
     hops: int = 1
     #: The most edges that are read for a concept.
-    neighbours: int = 200
+    neighbours: int = 500
     seed: int = 0
 
     def __post_init__(self) -> None:

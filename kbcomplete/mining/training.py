@@ -26,7 +26,9 @@ from kbcomplete.text.linking import LONGEST_PHRASE
 from kbcomplete.text.vectors import VECTOR_SIZE
 
 #: Training ends after about this many pairs, if validation has not ended it before.
-_MOST_PAIRS = 3_500_000
+_MOST_PAIRS = 2_500_000
+#: Without text, more training still helps on the graph's pairs but not on those of a corpus.
+_MOST_PAIRS_WITHOUT_TEXT = 900_000
 _MOST_EPOCHS = 20
 _PATIENCE = 2
 #: An epoch that lowers the validation loss by less than this share is no progress.
@@ -47,7 +49,8 @@ class Trainer:
         self._table, self._device = table, device
         self._windows = Windows(corpus, examples.corpus_pairs, table)
         self._batch_size = int(np.clip(examples.pairs_an_epoch // 200, 128, 1024))
-        self._epochs = int(np.clip(round(_MOST_PAIRS / examples.pairs_an_epoch), 1, _MOST_EPOCHS))
+        budget = _MOST_PAIRS if examples.uses_text else _MOST_PAIRS_WITHOUT_TEXT
+        self._epochs = int(np.clip(round(budget / examples.pairs_an_epoch), 1, _MOST_EPOCHS))
         self.validation = list(self._batches(examples.validation(), np.random.default_rng(0)))
 
     def run(self, checkpoint: Path) -> TrainingState:

@@ -1,8 +1,15 @@
 """Choosing where, and in what precision, tensors are computed."""
 
+import os
+
 import torch
 
 from kbcomplete.errors import ModelError
+
+# oneDNN keeps a CPU kernel for each of the last 1,024 shapes. Our batches rarely repeat a shape, so
+# that costs 1.5 GB and saves no time.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
 
 
 def choose_device(name: str) -> torch.device:

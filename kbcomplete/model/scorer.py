@@ -21,7 +21,7 @@ class Architecture:
     size: int = 192
     context_size: int = 64
     hidden: int = 384
-    dropout: float = 0.2
+    dropout: float = 0.5
 
 
 class Scores(NamedTuple):

@@ -17,7 +17,7 @@ def score(model: FactScorer, batch: PairBatch, device: torch.device) -> Scores:
 
 
 def new_optimiser(model: FactScorer) -> torch.optim.AdamW:
-    return torch.optim.AdamW(model.parameters(), LEARNING_RATE, weight_decay=0.1, fused=True)
+    return torch.optim.AdamW(model.parameters(), LEARNING_RATE, weight_decay=0.5, fused=True)
 
 
 def training_step(

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -24,6 +25,7 @@ TEXT_SUFFIXES = (".txt", ".text")
 _COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 #: Read as plain text, these would yield their markup as captions.
 _OTHER_FORMATS = (".srt", ".vtt", ".csv", ".tsv", ".parquet", ".xml", ".html", ".xlsx", ".docx")
+_JSON_START = re.compile(r'(\[\s*)?\{\s*("|$)|\[$')
 _FORMATS = 'kbc reads JSON Lines (an object a line, with "sentences", "caption" or "text") and text'
 
 
@@ -49,7 +51,7 @@ def read_captions(source: str) -> Iterator[Caption]:
     first = next(lines, None)
     if first is None:
         return
-    is_json = suffix in JSON_SUFFIXES or first[1].startswith('{"')
+    is_json = suffix in JSON_SUFFIXES or _JSON_START.match(first[1])
     for number, line in itertools.chain([first], lines):
         if not is_json:
             yield Caption(str(number), False, None, split_sentences(line))

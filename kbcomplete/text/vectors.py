@@ -14,7 +14,7 @@ import torch
 from kbcomplete.arrays import Array
 from kbcomplete.errors import ModelError
 from kbcomplete.places import cache_folder
-from kbcomplete.progress import progress_bar
+from kbcomplete.progress import log, progress_bar
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 ENCODER_REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
@@ -22,6 +22,7 @@ VECTOR_SIZE = 384
 
 _TOKENS_A_BATCH = 2048
 _MOST_PIECES = 32
+_WORTH_A_NOTE = 20_000
 
 
 class PhraseVectors:
@@ -36,34 +37,39 @@ class PhraseVectors:
         self._precision = precision
 
     def __call__(self, phrases: Sequence[str]) -> Array:
-        """Unit vectors, [phrases, VECTOR_SIZE], in half precision."""
+        """Unit vectors of distinct phrases, [phrases, VECTOR_SIZE], in half precision."""
         file = cache_folder("vectors") / f"{ENCODER_REVISION[:12]}.sqlite"
+        vectors = np.empty((len(phrases), VECTOR_SIZE), np.float16)
+        places = {phrase: place for place, phrase in enumerate(phrases)}
         try:
             with closing(sqlite3.connect(file, timeout=120)) as cache:
-                found = self._through_cache(cache, sorted(set(phrases)))
+                for phrase, packed in self._through_cache(cache, sorted(phrases)):
+                    vectors[places[phrase]] = np.frombuffer(packed, np.float16)
         except sqlite3.DatabaseError as error:
             raise ModelError(f"The cache {file} is unusable ({error}). Delete it.") from error
-        packed = bytearray().join(found[phrase] for phrase in phrases)
-        return np.frombuffer(packed, np.float16).reshape(-1, VECTOR_SIZE)
+        return vectors
 
-    def _through_cache(self, cache: sqlite3.Connection, phrases: list[str]) -> dict[str, bytes]:
-        cache.execute("PRAGMA synchronous = NORMAL")
+    def _through_cache(
+        self, cache: sqlite3.Connection, phrases: list[str]
+    ) -> Iterator[tuple[str, bytes]]:
         cache.execute("CREATE TABLE IF NOT EXISTS vector (phrase TEXT PRIMARY KEY, packed BLOB)")
-        found: dict[str, bytes] = {}
+        missing: list[str] = []
         for start in range(0, len(phrases), 900):
             batch = phrases[start : start + 900]
             marks = ",".join("?" * len(batch))
-            found.update(cache.execute(f"SELECT * FROM vector WHERE phrase IN ({marks})", batch))
-        if missing := [phrase for phrase in phrases if phrase not in found]:
-            for rows in self._embed(missing):
-                with cache:
-                    cache.executemany("INSERT OR IGNORE INTO vector VALUES (?, ?)", rows)
-                found.update(rows)
-        return found
+            found = dict(cache.execute(f"SELECT * FROM vector WHERE phrase IN ({marks})", batch))
+            missing += [phrase for phrase in batch if phrase not in found]
+            yield from found.items()
+        if len(missing) >= _WORTH_A_NOTE:
+            log.info("Embedding %s phrases. They are cached for later runs.", f"{len(missing):,}")
+        for rows in self._embed(missing) if missing else ():
+            with cache:
+                cache.executemany("INSERT OR IGNORE INTO vector VALUES (?, ?)", rows)
+            yield from rows
 
     def _embed(self, phrases: list[str]) -> Iterator[list[tuple[str, bytes]]]:
         tokenizer, network = self._encoder
-        pieces = [encoding.ids for encoding in tokenizer.encode_batch(phrases)]
+        pieces = [tokenizer.encode(phrase).ids for phrase in phrases]
         by_length = sorted(zip(pieces, phrases, strict=True), key=lambda row: len(row[0]))
         with progress_bar("Embedding", len(phrases), " phrases") as bar:
             # Batches of one length need no padding.
