@@ -100,7 +100,7 @@ def read_assertions(path: StrPath, label: str, languages: tuple[str, ...]) -> As
             last_row = (number, details)
             relation = _RELATIONS.get(relation_uri.rstrip())
             if relation is None:
-                skipped[_why_unknown(relation_uri)] += 1
+                skipped[_why_unknown(relation_uri.rstrip())] += 1
             elif not (start.startswith(wanted) and end.startswith(wanted)):
                 if not (start.startswith(b"/c/") and end.startswith(b"/c/")):
                     raise ValueError("the third and fourth fields must be /c/ concepts")
