@@ -120,6 +120,18 @@ def test_the_default_filters(trained, tmp_path):
     ]
 
 
+def test_nothing_is_proposed_as_a_kind_of_its_known_opposite(trained, tmp_path):
+    text = write(tmp_path / "a.txt", "A peach is a fruit.")
+
+    def proposed():
+        found = kbcomplete.mine(trained, text, relations="IsA", min_confidence=0, dry_run=True)
+        return triples(found.candidates)
+
+    assert proposed() == [("peach", "IsA", "fruit")]
+    load_triples(trained, tmp_path, [("fruit", "DistinctFrom", "peach")])
+    assert proposed() == []
+
+
 def test_selection(trained):
     found = kbcomplete.mine(trained, CAPTIONS, relations=["IsA"], top=7, dry_run=True).candidates
     assert [one.relation for one in found] == ["IsA"] * 7

@@ -71,11 +71,10 @@ class Examples:
         self._unlinked_rate = min(_HIGHEST_RATE, max(wanted, 1) / max(unlinked, 1))
         graph_pairs = min(len(self._graph_keys), _MOST_LINKED_A_SOURCE)
         self._graph_rate = graph_pairs / max(len(self._graph_keys), 1)
-        self.pairs_an_epoch = int(
-            linked * self._linked_rate
-            + unlinked * self._unlinked_rate
-            + graph_pairs * (1 + self._graph_ratio)
+        self.corpus_pairs_an_epoch = int(
+            linked * self._linked_rate + unlinked * self._unlinked_rate
         )
+        self.pairs_an_epoch = self.corpus_pairs_an_epoch + graph_pairs * (1 + self._graph_ratio)
 
         held = max(2, min(int(_VALIDATION_SHARE * len(known.keys)), _MOST_VALIDATION))
         self._salt = random.integers(2**62, dtype=np.uint64)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from kbcomplete.arrays import Array, find, pair_ends, pair_keys
-from kbcomplete.facts import RELATIONS, Triple
+from kbcomplete.facts import RELATION_NUMBERS, RELATIONS, Triple
 from kbcomplete.mining.known import KnownFacts
 from kbcomplete.text.words import FUNCTION_WORDS, lemma, word_set
 
@@ -49,6 +49,14 @@ def worth_scoring(keys: Array, names: Mapping[int, str], known: KnownFacts) -> A
 
 def _is_usable(words: tuple[str, ...]) -> bool:
     return not FUNCTION_WORDS.issuperset(words) and GROUPS_OF_PEOPLE.isdisjoint(words)
+
+
+def contradicted(listed: Array) -> Array:
+    """From known facts to the triples that they rule out: a thing is no kind of its opposite."""
+    opposed = listed[:, :, [RELATION_NUMBERS["Antonym"], RELATION_NUMBERS["DistinctFrom"]]]
+    ruled_out = np.zeros_like(listed)
+    ruled_out[:, :, RELATION_NUMBERS["IsA"]] = opposed.any(axis=2)
+    return ruled_out
 
 
 class OneFactAPair:

@@ -6,6 +6,7 @@ import numpy as np
 
 from kbcomplete.arrays import Array, pair_ends
 from kbcomplete.facts import RELATIONS, Triple
+from kbcomplete.mining.filters import contradicted
 from kbcomplete.mining.known import KnownFacts
 from kbcomplete.mining.settings import Selection
 from kbcomplete.model.edge_types import SYMMETRIC
@@ -32,8 +33,10 @@ def rank(
     wanted[1, :, SYMMETRIC] = False  # one triple, not two
     parts, held, floor = [np.empty(0, _SCORED)], 0, selection.min_confidence
     for rows, confidence in scored:
-        allowed = wanted & ~known.of(keys[rows]) & (confidence >= np.float64(floor))
+        listed = known.of(keys[rows])
+        allowed = wanted & ~listed & (confidence >= np.float64(floor))
         if not selection.unfiltered:
+            allowed &= ~contradicted(listed)
             allowed &= confidence == (confidence * allowed).max(axis=(0, 2), keepdims=True)
         end, row, relation = allowed.nonzero()
         parts.append(np.rec.fromarrays([confidence[allowed], rows[row], end, relation], _SCORED))

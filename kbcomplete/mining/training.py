@@ -25,10 +25,9 @@ from kbcomplete.text.corpus import Corpus
 from kbcomplete.text.linking import LONGEST_PHRASE
 from kbcomplete.text.vectors import VECTOR_SIZE
 
-#: Training ends after about this many pairs, if validation has not ended it before.
-_MOST_PAIRS = 2_500_000
-#: Without text, more training still helps on the graph's pairs but not on those of a corpus.
-_MOST_PAIRS_WITHOUT_TEXT = 900_000
+#: The budget in pairs grows with the corpus. More training on the graph's pairs alone lowers the
+#: loss on those, but ranks a corpus's pairs no better.
+_LEAST_PAIRS, _MOST_PAIRS, _CORPUS_PASSES = 900_000, 2_500_000, 5
 _MOST_EPOCHS = 20
 _PATIENCE = 2
 #: An epoch that lowers the validation loss by less than this share is no progress.
@@ -49,7 +48,7 @@ class Trainer:
         self._table, self._device = table, device
         self._windows = Windows(corpus, examples.corpus_pairs, table)
         self._batch_size = int(np.clip(examples.pairs_an_epoch // 200, 128, 1024))
-        budget = _MOST_PAIRS if examples.uses_text else _MOST_PAIRS_WITHOUT_TEXT
+        budget = min(_MOST_PAIRS, _LEAST_PAIRS + _CORPUS_PASSES * examples.corpus_pairs_an_epoch)
         self._epochs = int(np.clip(round(budget / examples.pairs_an_epoch), 1, _MOST_EPOCHS))
         self.validation = list(self._batches(examples.validation(), np.random.default_rng(0)))
 
@@ -59,10 +58,10 @@ class Trainer:
         with torch.random.fork_rng(gpus):
             torch.manual_seed(self._settings.seed)
             architecture = Architecture(VECTOR_SIZE, LONGEST_PHRASE, self._settings.hops)
-            model = FactScorer(architecture).to(self._device)
-            state = TrainingState(
-                model, new_optimiser(model), copy.deepcopy(model), copy.deepcopy(model)
-            )
+            start = FactScorer(architecture)
+            # Moved after copying: the move lays an LSTM's weights out as cuDNN wants them.
+            model, averaged, best = (copy.deepcopy(start).to(self._device) for _ in range(3))
+            state = TrainingState(model, new_optimiser(model), averaged, best)
             if state.restore(checkpoint):
                 log.info("Resuming training after epoch %d.", len(state.losses))
             while len(state.losses) < self._epochs and not has_stalled(state.losses):

@@ -1,5 +1,7 @@
 """The paper's knowledge layer: a GCN layer a hop, then a highway layer."""
 
+from itertools import pairwise
+
 import torch
 from torch import Tensor, nn
 
@@ -14,12 +16,14 @@ class KnowledgeEncoder(nn.Module):
 
     def __init__(self, vector_size: int, size: int, hops: int) -> None:
         super().__init__()
+        # Layers before the last run on many times more concepts, so they are narrow.
+        sizes = [vector_size, *[size // 4] * (hops - 1), size]
         self.layers = nn.ModuleList(
-            RelationWeightedConv(size if hop else vector_size, size, EDGE_TYPES, normalise=True)
-            for hop in range(hops)
+            RelationWeightedConv(in_size, out_size, EDGE_TYPES, normalise=True)
+            for in_size, out_size in pairwise(sizes)
         )
         # Without it, a later layer would see a neighbour's neighbours but not the neighbour.
-        self.own = nn.ModuleList(nn.Linear(vector_size, size) for _ in range(hops - 1))
+        self.own = nn.ModuleList(nn.Linear(vector_size, narrow) for narrow in sizes[1:-1])
         self.norm = nn.LayerNorm(size)
         self.highway = Highway(size)
 
@@ -32,6 +36,6 @@ class KnowledgeEncoder(nn.Module):
             nodes, edges = sum(batch.nodes_by_hop[:hops_left]), sum(batch.edges_by_hop[:hops_left])
             x = layer(x, edge_index[:, :edges], batch.edge_type[:edges], nodes)
             if hops_left > 1:
-                x = x + self.own[depth](batch.vectors[batch.nodes[:nodes]])
+                x = x + self.own[depth](batch.vectors.index_select(0, batch.nodes[:nodes]))
             edge_index = batch.edge_index
         return self.highway(self.norm(x))
