@@ -4,8 +4,9 @@ from kbcomplete.facts import concept_name
 from kbcomplete.graph.conceptnet import Assertions
 from kbcomplete.graph.concepts import ids_by_uri
 from kbcomplete.graph.connection import Graph
-from kbcomplete.graph.queries import batches, cypher
+from kbcomplete.graph.queries import cypher
 from kbcomplete.progress import progress_bar
+from kbcomplete.sequences import batches
 
 
 def import_over_bolt(graph: Graph, assertions: Assertions) -> None:

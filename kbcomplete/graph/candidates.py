@@ -6,8 +6,9 @@ from typing import Literal, get_args
 from kbcomplete.errors import InputError
 from kbcomplete.facts import Candidate, Triple, concept_uri, relation_names
 from kbcomplete.graph.connection import Graph
-from kbcomplete.graph.queries import batches, cypher
+from kbcomplete.graph.queries import cypher
 from kbcomplete.graph.schema import require_loaded
+from kbcomplete.sequences import batches
 
 Status = Literal["pending", "accepted", "rejected", "all"]
 MOST_EVIDENCE = 6

@@ -53,11 +53,14 @@ class Assertions:
     facts: dict[str, dict[tuple[str, str], Provenance]]
     #: Every concept, sorted, so that ids do not depend on the order of the rows.
     uris: list[str]
-    rows: int
     skipped: dict[str, int]
 
     def __len__(self) -> int:
         return sum(map(len, self.facts.values()))
+
+    @property
+    def rows(self) -> int:
+        return len(self) + sum(self.skipped.values())
 
     def digest(self) -> str:
         """Names the set of triples, whatever file they came in."""
@@ -129,8 +132,7 @@ def read_assertions(path: StrPath, label: str, languages: tuple[str, ...]) -> As
             + (f"its rows are {reasons}. See --language." if skipped else "it is empty.")
         )
     uris = sorted({uri for pairs in facts.values() for pair in pairs for uri in pair})
-    kept = sum(map(len, facts.values()))
-    return Assertions(facts, uris, kept + skipped.total(), dict(skipped.most_common()))
+    return Assertions(facts, uris, dict(skipped.most_common()))
 
 
 def _why_unknown(relation_uri: bytes) -> str:

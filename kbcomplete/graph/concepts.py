@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from kbcomplete.errors import InputError
 from kbcomplete.facts import concept_uri
 from kbcomplete.graph.connection import Graph
-from kbcomplete.graph.queries import batches, cypher
+from kbcomplete.graph.queries import cypher
+from kbcomplete.sequences import batches
 
 
 def ids_by_uri(graph: Graph, uris: Sequence[str]) -> dict[str, int]:

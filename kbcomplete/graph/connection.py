@@ -77,7 +77,7 @@ class Graph:
 
     def _open(self) -> neo4j.Driver:
         endpoint = self.endpoint
-        self._driver = driver = neo4j.GraphDatabase.driver(
+        driver = neo4j.GraphDatabase.driver(
             endpoint.uri,
             auth=(endpoint.username, endpoint.password) if endpoint.password else None,
             telemetry_disabled=True,
@@ -91,8 +91,8 @@ class Graph:
                 raise ServerError(f"{endpoint.uri} runs Neo4j {version}; kbc needs 5.26 or later.")
         except BaseException:
             driver.close()
-            self._driver = None
             raise
+        self._driver = driver
         return driver
 
     @contextmanager

@@ -9,8 +9,9 @@ from kbcomplete.arrays import Array
 from kbcomplete.facts import RELATION_NUMBERS
 from kbcomplete.graph.concepts import concept_details
 from kbcomplete.graph.connection import Graph
-from kbcomplete.graph.queries import batches, cypher
+from kbcomplete.graph.queries import cypher
 from kbcomplete.graph.schema import require_loaded
+from kbcomplete.sequences import batches
 
 _MODULUS = 2**31 - 1  # as in neighbourhoods.cypher
 _CONCEPTS_A_QUERY = 2048
@@ -48,7 +49,7 @@ class Neighbourhoods:
         wanted = ids.tolist()
         missing = sorted({concept for concept in wanted if concept not in known})
         for batch in batches(missing, _CONCEPTS_A_QUERY):
-            known.update(zip(batch, self._fetch(list(batch), cap), strict=True))
+            known.update(zip(batch, self._fetch(batch, cap), strict=True))
         rows = [known[concept] for concept in wanted]
         edges = np.concatenate([np.empty((0, 2), np.int64), *rows])
         return Hop(np.array([len(row) for row in rows], np.int64), edges[:, 0], edges[:, 1])

@@ -1,11 +1,7 @@
-"""The queries in cypher/, and batches of their parameters."""
+"""The queries in cypher/, by name."""
 
 import functools
-from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TypeVar
-
-_Row = TypeVar("_Row")
 
 _PACKAGE = Path(__file__).parents[1]
 # Inside the package in a wheel, beside it in a checkout.
@@ -15,7 +11,3 @@ FOLDER = _PACKAGE / "cypher" if (_PACKAGE / "cypher").is_dir() else _PACKAGE.par
 @functools.cache
 def cypher(name: str) -> str:
     return (FOLDER / f"{name}.cypher").read_text(encoding="utf-8")
-
-
-def batches(rows: Sequence[_Row], size: int = 10_000) -> Iterator[Sequence[_Row]]:
-    return (rows[start : start + size] for start in range(0, len(rows), size))

@@ -40,8 +40,8 @@ class Round(NamedTuple):
     masked: Array
 
 
-def teaches_text(linked_pairs: int) -> bool:
-    return linked_pairs >= FEWEST_FOR_TEXT
+def teaches_text(text: LinkedCorpus, known: KnownFacts) -> bool:
+    return int(known.links(text.counted.keys).sum()) >= FEWEST_FOR_TEXT
 
 
 class Examples:
@@ -55,7 +55,7 @@ class Examples:
                 f"The graph links only {len(known.keys)} pairs of English concepts, too few to "
                 f"learn from (at least {FEWEST_LINKED_PAIRS}). Load more of ConceptNet."
             )
-        self.uses_text = teaches_text(int(known.links(text.counted.keys).sum()))
+        self.uses_text = teaches_text(text, known)
         nothing = Pairs.without_text(known.keys[:0])
         #: The pairs of the corpus, and of smaller and smaller parts of it.
         self.corpus_pairs = Pairs.joined(list(_sizes(text, random))) if self.uses_text else nothing
@@ -79,7 +79,12 @@ class Examples:
         held = max(2, min(int(_VALIDATION_SHARE * len(known.keys)), _MOST_VALIDATION))
         self._salt = random.integers(2**62, dtype=np.uint64)
         self._validation_below = np.sort(self._hash(known.keys))[held]
-        self._hidden = known.keys[self._is_held_out(known.keys)]
+        is_hidden = self._is_held_out(known.keys)
+        self._hidden = known.keys[is_hidden]
+        ends = pair_ends(known.keys[~is_hidden])
+        edges = np.concatenate([ends, ends[:, ::-1]])
+        #: The links that training may see, both ways, sorted by their first concept.
+        self._visible_edges = edges[np.argsort(edges[:, 0], kind="stable")]
 
     def validation(self) -> Round:
         """Pairs that no training round shows, as targets or as edges."""
@@ -122,9 +127,7 @@ class Examples:
 
     def _unlinked(self, count: int, random: np.random.Generator, *, held_out: bool) -> Array:
         """Unlinked pairs of concepts as common as those of linked pairs; a third two hops apart."""
-        ends = pair_ends(self.known.keys[~self._is_held_out(self.known.keys)])
-        edges = np.concatenate([ends, ends[:, ::-1]])
-        middle, end = edges[np.argsort(edges[:, 0], kind="stable")].T
+        middle, end = self._visible_edges.T
         share = len(self._hidden) / len(self.known.keys) if held_out else 1
         one = random.integers(len(end), size=int(2 * count / share))
         other = random.integers(len(end), size=len(one))

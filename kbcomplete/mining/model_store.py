@@ -3,7 +3,7 @@
 import hashlib
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,8 +12,10 @@ import torch
 
 from kbcomplete.errors import ModelError
 from kbcomplete.graph.schema import GraphState
+from kbcomplete.mining.recording import record_batches
 from kbcomplete.mining.settings import ModelSettings
 from kbcomplete.mining.tensor_files import read_tensors, write_tensors
+from kbcomplete.model.batch import Labelled
 from kbcomplete.model.scorer import Architecture, FactScorer
 from kbcomplete.progress import log
 from kbcomplete.text.corpus import Corpus
@@ -87,7 +89,7 @@ def model_folder(home: Path, graph: GraphState, corpus: Corpus, settings: ModelS
 
 
 def save_model(
-    folder: Path, card: ModelCard, network: FactScorer, add_files: Callable[[Path], None]
+    folder: Path, card: ModelCard, network: FactScorer, recorded: Sequence[Labelled]
 ) -> StoredModel:
     """The folder appears with all its files, or not at all."""
     with tempfile.TemporaryDirectory(prefix=".saving-", dir=folder.parent) as scratch:
@@ -95,7 +97,7 @@ def save_model(
         draft.mkdir()
         write_tensors(draft / WEIGHTS_FILE, network.state_dict())
         (draft / CARD_FILE).write_bytes(msgspec.json.format(msgspec.json.encode(card)))
-        add_files(draft)
+        record_batches(draft, recorded)
         if folder.exists():
             shutil.move(folder, Path(scratch, "replaced"))
         draft.rename(folder)

@@ -1,7 +1,6 @@
 """Getting a model: a stored one that fits, or a newly trained one."""
 
 from contextlib import AbstractContextManager
-from pathlib import Path
 
 import torch
 
@@ -20,7 +19,6 @@ from kbcomplete.mining.model_store import (
     model_folder,
     save_model,
 )
-from kbcomplete.mining.recording import record_batches
 from kbcomplete.mining.settings import ModelSettings
 from kbcomplete.mining.training import Trainer
 from kbcomplete.mining.vector_table import VectorTable
@@ -57,7 +55,7 @@ class Workbench:
         return stored, stored.network(self.device), True
 
     def _fitting(self, known: KnownFacts) -> tuple[StoredModel, FactScorer] | None:
-        needs_text = teaches_text(int(known.links(self.text.counted.keys).sum()))
+        needs_text = teaches_text(self.text, known)
         for stored in fitting_models(
             self.graph.home, self.state, self.text.corpus, self.settings, needs_text=needs_text
         ):
@@ -98,15 +96,13 @@ class Workbench:
                 graph_loads=self.state.loads,
                 graph_facts=self.state.facts,
                 corpus_digest=corpus.digest,
-                corpus_files=[Path(source).name for source in corpus.sources],
+                corpus_files=corpus.source_names,
                 corpus_sentences=corpus.sentence_count,
                 uses_text=examples.uses_text,
                 validation_losses=trained.losses,
             )
             recorded = trainer.validation[:_BATCHES_RECORDED]
-            stored = save_model(
-                folder, card, trained.best, lambda draft: record_batches(draft, recorded)
-            )
+            stored = save_model(folder, card, trained.best, recorded)
             checkpoint.unlink()
         return stored
 

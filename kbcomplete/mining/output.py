@@ -10,6 +10,7 @@ from kbcomplete.errors import InputError
 from kbcomplete.facts import Candidate
 from kbcomplete.files import replacing
 from kbcomplete.places import StrPath
+from kbcomplete.sequences import batches
 from kbcomplete.text.corpus import Corpus
 
 
@@ -28,5 +29,4 @@ def output_file(output: StrPath, corpus: Corpus) -> Path:
 def write_jsonl(file: Path, candidates: Sequence[Candidate]) -> None:
     encoder = msgspec.json.Encoder()
     with replacing(file) as scratch, scratch.open("wb") as lines:
-        for start in range(0, len(candidates), 10_000):
-            lines.write(encoder.encode_lines(candidates[start : start + 10_000]))
+        lines.writelines(map(encoder.encode_lines, batches(candidates)))

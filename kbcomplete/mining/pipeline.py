@@ -4,7 +4,6 @@ import hashlib
 import itertools
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from pathlib import Path
 
 import msgspec
 import numpy as np
@@ -83,8 +82,7 @@ def mine(
         about = {"corpus": corpus.digest, "model": model.folder.name}
         run = about | asdict(settings) | asdict(selection)
         run_id = hashlib.sha256(msgspec.json.encode(run)).hexdigest()[:12]
-        files = [Path(source).name for source in corpus.sources]
-        added = write_candidates(graph, candidates, run_id, run | {"files": files})
+        added = write_candidates(graph, candidates, run_id, run | {"files": corpus.source_names})
     pairs = len(bench.text.counted.keys)
     return MiningResult(
         candidates, added, model, trained, len(corpus), corpus.sentence_count, pairs

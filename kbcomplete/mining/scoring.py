@@ -12,6 +12,7 @@ from kbcomplete.mining.windows import Windows
 from kbcomplete.model.scorer import FactScorer
 from kbcomplete.model.steps import score
 from kbcomplete.progress import progress_bar
+from kbcomplete.sequences import batches
 
 #: Bounds the memory for features, which are cheaper the more pairs share a concept.
 _PAIRS_A_CHUNK = 400_000
@@ -26,11 +27,9 @@ def score_pairs(
     windows = Windows(bench.text.corpus, pairs, bench.table)
     order = windows.reading_order(pairs)
     with progress_bar("Scoring", len(pairs), " pairs") as bar:
-        for start in range(0, len(pairs), _PAIRS_A_CHUNK):
-            chunk = order[start : start + _PAIRS_A_CHUNK]
+        for chunk in batches(order, _PAIRS_A_CHUNK):
             batcher = Batcher(pairs[chunk], sampler, bench.table, windows)
-            for first in range(0, len(chunk), _PAIRS_A_BATCH):
-                rows = np.arange(first, min(first + _PAIRS_A_BATCH, len(chunk)))
+            for rows in batches(np.arange(len(chunk)), _PAIRS_A_BATCH):
                 scores = score(network, batcher.batch(rows), bench.device)
                 yield chunk[rows], scores.confidence().cpu().numpy()
                 bar.update(len(rows))

@@ -8,6 +8,7 @@ import torch
 
 from kbcomplete.arrays import Array, run_starts
 from kbcomplete.model.edge_types import EDGE_TYPES, FOLDED
+from kbcomplete.sequences import batches
 
 _SHARPNESS = 10.0
 _PAIRS_A_JOIN = 50_000
@@ -75,8 +76,8 @@ class Adjacency:
         types = self._types[first].astype(np.int16) + 1
         typed = scipy.sparse.csr_array((types, at), shape=(concepts, rows))
         counts, ends, middles = [np.zeros(1, int)], [np.empty((2, 0), int)], [np.empty(0, int)]
-        for start in range(0, len(pairs), _PAIRS_A_JOIN):
-            one, other = (typed[end] for end in pairs[start : start + _PAIRS_A_JOIN].T)
+        for batch in batches(pairs, _PAIRS_A_JOIN):
+            one, other = (typed[end] for end in batch.T)
             # Element-wise products keep the shared neighbours; the quotient is the other type.
             own, product = one.multiply(other.astype(bool)), one.multiply(other)
             counts.append(np.diff(product.indptr))

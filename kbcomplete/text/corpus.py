@@ -56,6 +56,11 @@ class Corpus:
         if not self.sentence_count:
             raise InputError(f"There is no text in {', '.join(self.sources) or 'the corpus'}.")
 
+    @property
+    def source_names(self) -> list[str]:
+        """What models and runs record of the sources: no folders."""
+        return [Path(source).name for source in self.sources]
+
     def __len__(self) -> int:
         return self._document_count
 

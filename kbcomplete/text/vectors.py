@@ -3,7 +3,7 @@
 import itertools
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, nullcontext
+from contextlib import AbstractContextManager, closing
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from kbcomplete.arrays import Array
 from kbcomplete.errors import ModelError
 from kbcomplete.places import cache_folder
 from kbcomplete.progress import log, progress_bar
+from kbcomplete.sequences import batches
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 ENCODER_REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
@@ -31,7 +32,7 @@ class PhraseVectors:
     def __init__(
         self,
         device: torch.device,
-        precision: Callable[[], AbstractContextManager[Any]] = nullcontext,
+        precision: Callable[[], AbstractContextManager[Any]],
     ) -> None:
         self._device = device
         self._precision = precision
@@ -54,8 +55,7 @@ class PhraseVectors:
     ) -> Iterator[tuple[str, bytes]]:
         cache.execute("CREATE TABLE IF NOT EXISTS vector (phrase TEXT PRIMARY KEY, packed BLOB)")
         missing: list[str] = []
-        for start in range(0, len(phrases), 900):
-            batch = phrases[start : start + 900]
+        for batch in batches(phrases, 900):
             marks = ",".join("?" * len(batch))
             found = dict(cache.execute(f"SELECT * FROM vector WHERE phrase IN ({marks})", batch))
             missing += [phrase for phrase in batch if phrase not in found]
