@@ -1,5 +1,5 @@
 // Propose facts. One that is there already keeps its status; a pending one gains the new evidence.
-// Parameters: run, most_evidence; parallel lists: keys, heads, tails, relations, confidences, supports, evidence
+// Parameters: run, most_evidence; parallel lists: keys, heads, tails, relations, confidences, supports, evidence, paths
 UNWIND range(0, size($keys) - 1) AS i
 MATCH (head:Concept {uri: $heads[i]})
 MATCH (tail:Concept {uri: $tails[i]})
@@ -10,6 +10,7 @@ SET c.relation = $relations[i]
 WITH c, i, c.support = 0 AS is_new
 WHERE c.status = 'pending'
 SET c.confidence = CASE WHEN $supports[i] >= c.support THEN $confidences[i] ELSE c.confidence END
-SET c.support = CASE WHEN $supports[i] > c.support THEN $supports[i] ELSE c.support END,
+SET c.paths = $paths[i],
+    c.support = CASE WHEN $supports[i] > c.support THEN $supports[i] ELSE c.support END,
     c.evidence = (c.evidence + [text IN $evidence[i] WHERE NOT text IN c.evidence])[..$most_evidence]
 RETURN count(CASE WHEN is_new THEN 1 END) AS added

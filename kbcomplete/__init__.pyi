@@ -5,6 +5,11 @@ from .errors import InputError as InputError
 from .errors import KbcError as KbcError
 from .errors import ModelError as ModelError
 from .errors import ServerError as ServerError
+from .evaluation.cn100k import Cn100kResult as Cn100kResult
+from .evaluation.cn100k import reproduce_cn100k as reproduce_cn100k
+from .evaluation.hidden_facts import Evaluation as Evaluation
+from .evaluation.hidden_facts import Recovery as Recovery
+from .evaluation.hidden_facts import evaluate as evaluate
 from .facts import RELATIONS as RELATIONS
 from .facts import Candidate as Candidate
 from .facts import Triple as Triple
@@ -26,6 +31,8 @@ from .mining.model_store import StoredModel as StoredModel
 from .mining.models import train as train
 from .mining.pipeline import MiningResult as MiningResult
 from .mining.pipeline import mine as mine
+from .mining.prediction import Prediction as Prediction
+from .mining.prediction import predict as predict
 from .review.browser import browse as browse
 from .server.managed import ManagedServer as ManagedServer
 from .text.corpus import Corpus as Corpus

@@ -35,3 +35,11 @@ def pair_keys(one: Array, other: Array) -> Array:
 def pair_ends(keys: Array) -> Array:
     """The ids behind `pair_keys`, as [pairs, 2], the lower first."""
     return np.stack([keys >> 32, keys & 0xFFFFFFFF], axis=1)
+
+
+def scramble(values: Array, salt: int = 0) -> Array:
+    """A number in [0, 1) for each integer, as good as random but always the same."""
+    mixed = (values.astype(np.uint64) + np.uint64(salt)) * np.uint64(0x9E3779B97F4A7C15)
+    for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
+        mixed = (mixed ^ mixed >> np.uint64(31)) * np.uint64(multiplier)
+    return np.asarray((mixed >> np.uint64(11)) / 2**53)

@@ -3,7 +3,7 @@
 import base64
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from kbcomplete.errors import InputError
@@ -121,3 +121,7 @@ class Candidate:
     #: The number of distinct documents in which the two concepts meet.
     support: int
     evidence: list[str]
+    #: Pairs of known facts that join the two concepts.
+    paths: list[str] = field(default_factory=list)
+    #: Those of head and tail that mining proposes as concepts: nothing about them is accepted yet.
+    proposed: list[str] = field(default_factory=list)

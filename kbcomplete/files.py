@@ -1,5 +1,6 @@
 """Reading, writing and locking files."""
 
+import hashlib
 import os
 import secrets
 import sys
@@ -19,6 +20,12 @@ _BLOCK_BYTES = 1 << 20
 
 def read_lines(path: StrPath, label: str) -> Iterator[bytes]:
     """Stream a plain or compressed file's lines, without their ends. `-` is standard input."""
+    for block in read_blocks(path, label):
+        yield from block.splitlines()
+
+
+def read_blocks(path: StrPath, label: str) -> Iterator[bytes]:
+    """The same file's bytes, in blocks that end where a line does."""
     try:
         with ExitStack() as stack:
             raw = sys.stdin.buffer if path == "-" else stack.enter_context(Path(path).open("rb"))
@@ -26,13 +33,18 @@ def read_lines(path: StrPath, label: str) -> Iterator[bytes]:
             stream = stack.enter_context(xopen(raw, "rb", threads=0))
             bar = stack.enter_context(progress_bar("Reading", size, "B"))
             while block := stream.read(_BLOCK_BYTES):
-                yield from (block + stream.readline()).splitlines()
+                yield block + stream.readline()
                 bar.update(raw.tell() - bar.n if size else len(block))
     except EOFError as error:
         raise InputError(f"{label} is truncated: copy or download it again.") from error
     except Exception as error:  # each decompressor has an error class of its own
         cause = getattr(error, "strerror", None) or f"it is damaged ({error})"
         raise InputError(f"Cannot read {label}: {cause}.") from error
+
+
+def digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @contextmanager

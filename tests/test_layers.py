@@ -74,7 +74,8 @@ def test_pair_features(edges):
     edges = [[edge for edge in own if edge[0] != concept] for concept, own in enumerate(edges)]
     vectors = torch.nn.functional.normalize(torch.rand(7, 4) - 0.2)
     flat = np.array([edge for own in edges for edge in own], int).reshape(-1, 2)
-    adjacency = Adjacency(np.arange(3), np.array(list(map(len, edges))), *flat.T)
+    owners = np.repeat(np.arange(3), list(map(len, edges)))
+    adjacency = Adjacency(np.arange(3), np.array([owners, *flat.T[::-1]]))
     pairs = np.array([[0, 1], [0, 2], [1, 2]])
     nearness, paths = adjacency.nearness(pairs, vectors), adjacency.paths(pairs)
     folded = [{(other, FOLDED[kind]) for other, kind in own} for own in edges]
@@ -86,7 +87,7 @@ def test_pair_features(edges):
                 if other != partner:
                     cosine = float(vectors[other] @ vectors[partner])
                     expected[0, kind] = max(expected[0, kind], cosine)
-                    expected[1, kind] += math.exp(10 * (cosine - 0.7))
+                    expected[1, kind] += math.exp(8 * (cosine - 0.6))
             expected[1] = np.log1p(expected[1])
             np.testing.assert_allclose(nearness[side, row], expected, atol=4e-3)
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import kbcomplete
 from kbcomplete.text import cooccurrence
-from kbcomplete.text.evidence import evidence
+from kbcomplete.text.evidence import Evidence
 from kbcomplete.text.linking import Linker
 from kbcomplete.text.sentences import tokenise
 
@@ -39,6 +39,11 @@ def test_phrases_are_linked_through_the_graph(graph, tmp_path, sentence, phrases
 
 IDS = {"dog": 5, "cat": 0, "ball": 9, "hot dog": 2, "hot": 7}
 sentences = st.lists(st.sampled_from([*IDS, "and", "on"]), min_size=1, max_size=7).map(" ".join)
+
+
+def evidence(corpus, meetings):
+    found = Evidence(corpus, meetings)
+    return [found.of(pair, "RelatedTo") for pair in range(len(meetings))]
 
 
 def plain_counts(documents, linker):
@@ -83,3 +88,11 @@ def test_the_nearest_meeting_is_the_first_evidence(tmp_path):
     corpus = kbcomplete.Corpus(write(tmp_path / "a.txt", text))
     counted = cooccurrence.count_pairs(corpus, Linker(lambda _: IDS))
     assert evidence(corpus, counted.meetings) == [text.splitlines()[::-1]]
+
+
+def test_a_word_inside_a_longer_phrase_is_the_poorer_evidence(tmp_path):
+    text = "A cat and a hot dog.\nA cat sits on the dog."
+    corpus = kbcomplete.Corpus(write(tmp_path / "a.txt", text))
+    counted = cooccurrence.count_pairs(corpus, Linker(lambda _: IDS))
+    cat_and_dog = counted.meetings[counted.keys == IDS["dog"]]
+    assert evidence(corpus, cat_and_dog) == [text.splitlines()[::-1]]

@@ -137,6 +137,9 @@ def test_selection(trained):
     assert [one.relation for one in found] == ["IsA"] * 7
     found = kbcomplete.mine(trained, CAPTIONS, min_confidence=0.6, dry_run=True).candidates
     assert 0.6 <= found[-1].confidence < 0.65
+    by_default = kbcomplete.mine(trained, CAPTIONS, dry_run=True).candidates
+    assert min(one.confidence for one in by_default if one.relation == "IsA") >= 0.5
+    assert 0.3 <= by_default[-1].confidence < 0.4
     linked = {frozenset([head, tail]) for head, _, tail in sample_facts()}
     assert linked.isdisjoint(frozenset([one.head, one.tail]) for one in found)
 

@@ -14,6 +14,7 @@ from torch.utils._pytree import tree_leaves
 import kbcomplete
 from kbcomplete.mining.model_store import stored_models
 from kbcomplete.mining.recording import recorded_batches
+from kbcomplete.model.loss import loss
 
 CPU = torch.device("cpu")
 
@@ -26,7 +27,7 @@ def model(demo):
 
 def test_the_order_of_a_pair_makes_no_difference(model):
     network, (batch, _) = model.network(CPU), recorded_batches(model.folder, CPU)[0]
-    by_end = ("ends", "nearness", "statistics", "path_types", "end_spans")
+    by_end = ("ends", "nearness", "wording", "statistics", "path_types", "end_spans")
     swapped = replace(batch, **{name: getattr(batch, name).flip(0) for name in by_end})
     assert_close(network(swapped).confidence(), network(batch).confidence().flip(0))
 
@@ -34,7 +35,7 @@ def test_the_order_of_a_pair_makes_no_difference(model):
 def test_every_layer_takes_part(model):
     network = model.network(CPU)
     for batch, targets in recorded_batches(model.folder, CPU):
-        network.loss(network(batch), targets).backward()
+        loss(network(batch), targets).backward()
     assert [name for name, weight in network.named_parameters() if not weight.grad.any()] == []
 
 
@@ -52,7 +53,7 @@ def test_no_tensor_is_left_on_the_cpu(model, monkeypatch):
     network = model.network(meta)
     batch, targets = (part.to(meta) for part in recorded_batches(model.folder, meta)[0])
     with OneDeviceACall():
-        assert network.loss(network(batch), targets).device == meta
+        assert loss(network(batch), targets).device == meta
 
 
 def test_check_device_needs_only_the_models_folder(model, tmp_path):

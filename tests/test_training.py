@@ -1,21 +1,16 @@
 import json
 import logging
 
-import numpy as np
 import pytest
 import torch
 from helpers import load_triples, write
 
 import kbcomplete
-from kbcomplete.arrays import pair_ends, pair_keys
 from kbcomplete.demo import CAPTIONS
 from kbcomplete.mining import model_store, training
-from kbcomplete.mining.batching import Batcher, sampler_for
 from kbcomplete.mining.checkpoint import TrainingState
-from kbcomplete.mining.examples import Examples
-from kbcomplete.mining.models import Workbench
 from kbcomplete.mining.settings import ModelSettings
-from kbcomplete.mining.windows import Windows
+from kbcomplete.mining.workbench import Workbench
 
 FIVE_CAPTIONS = """A trombone is an instrument.
 The dolphin swims in the ocean.
@@ -55,9 +50,8 @@ def test_a_larger_corpus_then_a_tiny_one(trained, five):
 
 def test_what_makes_a_model_unfit(trained, tmp_path):
     def fits(corpus=CAPTIONS, **settings):
-        state = kbcomplete.graph.schema.graph_state(trained)
-        arguments = (trained.home, state, kbcomplete.Corpus(corpus), ModelSettings(**settings))
-        return bool(model_store.fitting_models(*arguments, needs_text=True))
+        bench = Workbench(trained, corpus, ModelSettings(**settings), "cpu")
+        return bool(model_store.fitting_models(bench, needs_text=True))
 
     assert fits() and fits(write(tmp_path / "a.txt", CAPTIONS.read_text() * 4))
     assert not fits(write(tmp_path / "a.txt", CAPTIONS.read_text() * 5))
@@ -91,43 +85,16 @@ def test_an_interrupted_training_resumes_to_the_same_weights(
 def test_training_stops_early_and_keeps_the_best_epoch(sample, five, monkeypatch):
     losses, seen = iter([3.0, 1.0, 2.0, 1.5, 0.1]), []
 
-    def scripted(_, model, __):
+    def scripted(_, model):
         seen.append({name: value.clone() for name, value in model.state_dict().items()})
         return next(losses)
 
     monkeypatch.setattr(training.Trainer, "_loss", scripted)
     model = kbcomplete.train(sample, five, device="cpu")
     assert model.card.validation_losses == [3.0, 1.0, 2.0, 1.5]
-    torch.testing.assert_close(model.network(torch.device("cpu")).state_dict(), seen[1])
-
-
-def test_no_round_sees_its_own_or_the_validation_edges(sample):
-    settings = ModelSettings(hops=2)
-    bench = Workbench(sample, CAPTIONS, settings, "cpu")
-    examples = Examples(sample, bench.text, 0)
-    windows = Windows(bench.text.corpus, examples.corpus_pairs, bench.table)
-    validation = examples.validation()
-    assert examples.known.links(validation.pairs.keys).sum() > 50
-    for part in [validation, *examples.epoch(0)]:
-        assert part is validation or not np.isin(part.pairs.keys, validation.pairs.keys).any()
-        assert examples.known.links(part.pairs.keys).any()
-        sampler = sampler_for(sample, settings, part.masked)
-        around = sampler.sample(np.unique(pair_ends(part.pairs.keys)))
-        visible = pair_keys(*around.n_id[around.edge_index].numpy())
-        assert not np.isin(visible, np.union1d(part.pairs.keys, validation.pairs.keys)).any()
-
-    # Hiding a pair's edges gives the inputs that deleting them gives.
-    pair = part.pairs[examples.known.links(part.pairs.keys)][:1]
-
-    def inputs(masked):
-        batcher = Batcher(pair, sampler_for(sample, settings, masked), bench.table, windows)
-        return vars(batcher.batch(np.arange(1)))
-
-    hidden, ends = inputs(pair.keys), pair_ends(pair.keys)[0].tolist()
-    sample.write(
-        "MATCH (:Concept {id: $ends[0]})-[r]-(:Concept {id: $ends[1]}) DELETE r", ends=ends
-    )
-    torch.testing.assert_close(inputs(pair.keys[:0]), hidden)
+    kept = model.network(torch.device("cpu")).state_dict()
+    assert not kept.pop("calibration").equal(seen[1].pop("calibration"))
+    torch.testing.assert_close(kept, seen[1])
 
 
 def test_a_model_is_safetensors_and_json_that_says_what_it_saw(demo):

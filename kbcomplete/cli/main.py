@@ -14,7 +14,7 @@ from kbcomplete.progress import log
 #: In the order of use. Each has a module of its name, with a `command` in it.
 COMMANDS = (
     *("demo", "load-conceptnet", "inspect", "mine", "candidates", "browse"),
-    *("train", "check-device", "db"),
+    *("predict", "train", "evaluate", "reproduce", "check-device", "db"),
 )
 
 

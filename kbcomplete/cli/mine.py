@@ -13,7 +13,7 @@ from kbcomplete.cli.options import (
     with_graph,
 )
 from kbcomplete.cli.printing import note, print_candidates, same_graph
-from kbcomplete.mining.settings import DEFAULT_MIN_CONFIDENCE, DEFAULT_TOP
+from kbcomplete.mining.settings import DEFAULT_MIN_CONFIDENCE, DEFAULT_TOP, STRICTER
 
 _ROWS_IN_TABLE = 20
 
@@ -30,11 +30,16 @@ _ROWS_IN_TABLE = 20
 @click.option(
     "--min-confidence",
     type=click.FloatRange(0, 1),
-    default=DEFAULT_MIN_CONFIDENCE,
-    show_default=True,
+    help=f"[default: {DEFAULT_MIN_CONFIDENCE}, and more for {', '.join(STRICTER)}]",
 )
 @relation_option
 @click.option("--unfiltered", is_flag=True, help="The raw ranking: all but known or decided facts.")
+@click.option(
+    "--new-concepts/--no-new-concepts",
+    default=True,
+    show_default=True,
+    help="Propose recurring phrases that the graph lacks.",
+)
 @click.option("--dry-run", is_flag=True, help="Leave the graph alone.")
 @click.option("--output", metavar="FILE.jsonl", help="Also write the candidates to this file.")
 @model_options

@@ -36,6 +36,12 @@ relation_option = click.option(
 device_option = click.option(
     "--device", default="auto", show_default=True, help="auto, cpu, cuda or cuda:N."
 )
+vectors_option = click.option(
+    "--vectors",
+    metavar="SOURCE",
+    help="A hub model, a model's folder, or a GloVe, fastText or word2vec file.  "
+    "[default: all-MiniLM-L6-v2 with all-mpnet-base-v2]",
+)
 
 
 def with_graph(command: Command) -> Command:
@@ -67,11 +73,12 @@ def model_options(command: Command) -> Command:
             type=click.IntRange(1),
             default=ModelSettings.neighbours,
             show_default=True,
-            help=f"The most edges a concept; beyond the first hop, at most {FAR_NEIGHBOURS}.",
+            help=f"The GCN's edges a concept; beyond the first hop, at most {FAR_NEIGHBOURS}.",
         ),
         click.option(
             "--seed", type=click.IntRange(0), default=ModelSettings.seed, show_default=True
         ),
+        vectors_option,
         device_option,
     ]
     for option in reversed(options):

@@ -56,8 +56,13 @@ def print_candidates(candidates: Iterable[Candidate], table_format: str) -> None
     columns = [field.name for field in fields(Candidate)]
     rows: Iterable[dict[str, Any]] = map(as_row, candidates)
     if table_format == "table":
-        rows = (row | {"evidence": (row["evidence"] or [])[:1]} for row in rows)
+        columns, rows = columns[: columns.index("evidence") + 1], map(_at_a_glance, rows)
     print_rows(columns, rows, table_format)
+
+
+def _at_a_glance(row: dict[str, Any]) -> dict[str, Any]:
+    new = {end: f"{row[end]} (new)" for end in ("head", "tail") if row[end] in row["proposed"]}
+    return row | new | {"evidence": (row["evidence"] or [])[:1]}
 
 
 def same_graph(command: str) -> str:
@@ -78,6 +83,10 @@ def _text(value: Any) -> str:
     return "" if value is None else printable(str(value))
 
 
+def _number(value: float) -> str:
+    return f"{value:.0f}" if value >= 100 else f"{value:.3g}"
+
+
 def _spreadsheet_cell(value: Any) -> Any:
     if isinstance(value, int | float):
         return value
@@ -89,7 +98,7 @@ def _print_table(columns: Sequence[str], rows: Iterable[Row]) -> None:
     """Aligned columns. On a terminal the last one wraps, or takes a line of its own."""
     cells = [list(columns)] + [
         [
-            f"{row[name]:.3g}" if isinstance(row[name], float) else _text(row[name])
+            _number(row[name]) if isinstance(row[name], float) else _text(row[name])
             for name in columns
         ]
         for row in rows

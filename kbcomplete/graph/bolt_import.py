@@ -2,7 +2,7 @@
 
 from kbcomplete.facts import concept_name
 from kbcomplete.graph.conceptnet import Assertions
-from kbcomplete.graph.concepts import ids_by_uri
+from kbcomplete.graph.concepts import ids_by_uri, next_concept_id
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.queries import cypher
 from kbcomplete.progress import progress_bar
@@ -32,7 +32,7 @@ def import_over_bolt(graph: Graph, assertions: Assertions) -> None:
 def _add_concepts(graph: Graph, uris: list[str]) -> dict[str, int]:
     ids = ids_by_uri(graph, uris)
     missing = [uri for uri in uris if uri not in ids]
-    first = graph.read(cypher("next_concept_id"))[0]["id"]
+    first = next_concept_id(graph)
     ids.update({uri: number for number, uri in enumerate(missing, first)})
     with progress_bar("Writing concepts", len(missing), " concepts") as bar:
         for batch in batches(missing):

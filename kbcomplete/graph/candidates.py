@@ -5,6 +5,8 @@ from typing import Literal, get_args
 
 from kbcomplete.errors import InputError
 from kbcomplete.facts import Candidate, Triple, concept_uri, relation_names
+from kbcomplete.files import locked
+from kbcomplete.graph.concepts import next_concept_id
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.queries import cypher
 from kbcomplete.graph.schema import require_loaded
@@ -47,6 +49,7 @@ def write_candidates(
 ) -> int:
     """Store a run and its candidates, and count the new ones. No decision is changed."""
     graph.write(cypher("record_run"), id=run, properties=about_run)
+    _add_proposed(graph, sorted({name for one in candidates for name in one.proposed}))
     added = 0
     for batch in batches(candidates):
         added += graph.write(
@@ -60,5 +63,15 @@ def write_candidates(
             confidences=[candidate.confidence for candidate in batch],
             supports=[candidate.support for candidate in batch],
             evidence=[candidate.evidence for candidate in batch],
+            paths=[candidate.paths for candidate in batch],
         )[0]["added"]
     return added
+
+
+def _add_proposed(graph: Graph, names: list[str]) -> None:
+    graph.write(cypher("settle_proposed"))
+    with locked(graph.home / "load.lock", "adding concepts"):
+        for batch in batches(names):
+            first = next_concept_id(graph)
+            ids, uris = list(range(first, first + len(batch))), list(map(concept_uri, batch))
+            graph.write(cypher("propose_concepts"), ids=ids, uris=uris, names=batch)

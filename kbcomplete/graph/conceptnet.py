@@ -3,6 +3,7 @@
 import codecs
 import hashlib
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -54,6 +55,15 @@ class Assertions:
     #: Every concept, sorted, so that ids do not depend on the order of the rows.
     uris: list[str]
     skipped: dict[str, int]
+
+    @classmethod
+    def of(cls, triples: Iterable[tuple[str, str, str]]) -> "Assertions":
+        """From the head's URI, the relation and the tail's URI."""
+        facts: dict[str, dict[tuple[str, str], Provenance]] = {}
+        unstated = Provenance(1.0, "", "", ())
+        for head, relation, tail in triples:
+            facts.setdefault(relation, {})[head, tail] = unstated
+        return cls(facts, _concepts_of(facts), {})
 
     def __len__(self) -> int:
         return sum(map(len, self.facts.values()))
@@ -131,8 +141,11 @@ def read_assertions(path: StrPath, label: str, languages: tuple[str, ...]) -> As
             f"{label} has no facts in the language {', '.join(languages)}: "
             + (f"its rows are {reasons}. See --language." if skipped else "it is empty.")
         )
-    uris = sorted({uri for pairs in facts.values() for pair in pairs for uri in pair})
-    return Assertions(facts, uris, dict(skipped.most_common()))
+    return Assertions(facts, _concepts_of(facts), dict(skipped.most_common()))
+
+
+def _concepts_of(facts: dict[str, dict[tuple[str, str], Provenance]]) -> list[str]:
+    return sorted({uri for pairs in facts.values() for pair in pairs for uri in pair})
 
 
 def _why_unknown(relation_uri: bytes) -> str:

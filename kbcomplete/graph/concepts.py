@@ -45,14 +45,31 @@ def concept_details(graph: Graph, ids: Sequence[int]) -> tuple[list[str], list[i
     return names, degrees
 
 
-def concepts_starting_with(graph: Graph, words: Sequence[str]) -> dict[str, int]:
+def concepts_starting_with(
+    graph: Graph, words: Sequence[str], *, proposed: bool = True
+) -> dict[str, int]:
     """The names and ids of the English concepts whose first word is one of `words`."""
     ids: dict[str, int] = {}
-    for batch in batches(words, 2000):
-        found = graph.read(cypher("concepts_starting_with"), uris=list(map(concept_uri, batch)))
+    for batch in batches(words, 5000):
+        uris = list(map(concept_uri, batch))
+        found = graph.read(cypher("concepts_starting_with"), uris=uris, proposed=proposed)
         ids.update(zip(*found[0], strict=True))
     return ids
 
 
+def proposed_concepts(graph: Graph) -> set[str]:
+    """The names of the concepts that mining added, and of which nothing is accepted."""
+    return set(graph.read(cypher("proposed_concepts"))[0]["names"])
+
+
 def best_connected(graph: Graph, limit: int) -> list[int]:
     return list(graph.read(cypher("best_connected"), limit=limit)[0]["ids"])
+
+
+def english_concepts(graph: Graph) -> dict[int, str]:
+    """The URI of every English concept, by id."""
+    return dict(zip(*graph.read(cypher("english_concepts"))[0], strict=True))
+
+
+def next_concept_id(graph: Graph) -> int:
+    return int(graph.read(cypher("next_concept_id"))[0]["id"])

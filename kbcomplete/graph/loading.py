@@ -54,6 +54,12 @@ def load_conceptnet(
         require_ours(graph, graph_state(graph), share_database=share_database)
     wanted = (languages,) if isinstance(languages, str) else tuple(languages)
     name, assertions = _read(source, wanted)
+    return load_assertions(graph, assertions, name, share_database=share_database)
+
+
+def load_assertions(
+    graph: Graph, assertions: Assertions, name: str, *, share_database: bool = False
+) -> LoadReport:
     digest = assertions.digest()
     log.info("Loading %s facts into %s.", f"{len(assertions):,}", graph.description)
     graph.home.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -65,6 +71,7 @@ def load_conceptnet(
         if not imported:
             graph.write(cypher("load_begin"), digest=digest, source=name)
             import_over_bolt(graph, assertions)
+        graph.write(cypher("settle_proposed"))
         graph.write(cypher("load_finish"), digest=digest)
         new_facts = graph_state(graph).facts - (0 if imported else before.facts)
     return LoadReport(

@@ -1,11 +1,13 @@
 """One hop around many concepts, read from Neo4j as columns."""
 
 from collections import defaultdict
+from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from kbcomplete.arrays import Array
+from kbcomplete.arrays import Array, find, pair_keys, ranges, scramble
 from kbcomplete.facts import RELATION_NUMBERS
 from kbcomplete.graph.concepts import concept_details
 from kbcomplete.graph.connection import Graph
@@ -28,8 +30,11 @@ class Hop(NamedTuple):
 class Neighbourhoods:
     """Capped, seeded neighbourhoods without the masked pairs. Each is fetched once."""
 
-    def __init__(self, graph: Graph, seed: int, masked_pairs: Array) -> None:
+    def __init__(
+        self, graph: Graph, seed: int, masked_pairs: Array, new_concepts: Iterable[int] = ()
+    ) -> None:
         self.graph = graph
+        self._new_concepts = frozenset(new_concepts)
         self.salt = np.random.default_rng(seed).integers(1, _MODULUS, 3).tolist()
         self._masked: defaultdict[int, list[int]] = defaultdict(list)
         for one, other in masked_pairs.tolist():
@@ -68,8 +73,38 @@ class Neighbourhoods:
         types, neighbours, positions = columns[:, np.lexsort(columns)]
         counts = np.bincount(positions, minlength=len(ids))
         # No rows means an isolated concept or a wrong id. This raises for the second.
-        concept_details(self.graph, [ids[place] for place in np.flatnonzero(counts == 0)])
-        return np.split(np.stack([neighbours, types], axis=1), np.cumsum(counts)[:-1])
+        isolated = {ids[place] for place in np.flatnonzero(counts == 0)}
+        concept_details(self.graph, sorted(isolated - self._new_concepts))
+        return _by_concept(Hop(counts, neighbours, types))
+
+
+class MaskedNeighbourhoods(Neighbourhoods):
+    """Masks more pairs, then caps, in what `source` fetches with ten times the cap.
+
+    Many masks can so share one read of the graph. `masked` are sorted pair keys.
+    """
+
+    def __init__(self, source: Neighbourhoods, masked: Array, draw: int) -> None:
+        super().__init__(source.graph, 0, np.empty((0, 2)))
+        self._source, self._masked_keys, self._draw = source, masked, draw
+
+    def forget_if_graph_changed(self) -> None:
+        """It stands for the graph as its source read it."""
+
+    def _fetch(self, ids: list[int], cap: int) -> list[Array]:
+        counts, neighbours, types = self._source.hop(np.array(ids), 10 * cap)
+        positions = np.repeat(np.arange(len(ids)), counts)
+        keys = pair_keys(np.array(ids)[positions], neighbours)
+        shown = np.flatnonzero(~find(self._masked_keys, keys)[0])
+        counts = np.bincount(positions[shown], minlength=len(ids))
+        order = np.lexsort((scramble(keys[shown], self._draw), positions[shown]))
+        kept = shown[order[ranges(np.cumsum(counts) - counts, counts.clip(max=cap))]]
+        return _by_concept(Hop(counts.clip(max=cap), neighbours[kept], types[kept]))
+
+
+def _by_concept(hop: Hop) -> list[Array]:
+    edges, ends = np.stack([hop.neighbours, hop.types], axis=1), np.cumsum(hop.counts).tolist()
+    return [edges[start:end] for start, end in pairwise([0, *ends])]
 
 
 def facts_among(graph: Graph, ids: Array) -> Array:

@@ -1,8 +1,9 @@
 """A PyG sampler whose k-hop neighbourhoods come from Neo4j."""
 
+import copy
 import warnings
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -11,7 +12,7 @@ from numpy.typing import ArrayLike
 from kbcomplete.arrays import Array
 from kbcomplete.errors import InputError
 from kbcomplete.graph.connection import Graph
-from kbcomplete.graph.neighbourhoods import Hop, Neighbourhoods
+from kbcomplete.graph.neighbourhoods import Hop, MaskedNeighbourhoods, Neighbourhoods
 
 with warnings.catch_warnings():
     warnings.filterwarnings("ignore", "`torch.jit.script` is deprecated", FutureWarning)
@@ -32,7 +33,7 @@ class Neo4jSampler(BaseSampler):
     `neighbours` caps the edges of each concept: one number for all `hops`, or one a hop.
     `masked_pairs` has a row of two concept ids for each pair whose edges are left out, in both
     directions and before the cap. A concept's sample depends on the graph, `seed` and the mask
-    alone, not on the batch.
+    alone, not on the batch. `new_concepts` are ids that the graph need not have.
     """
 
     def __init__(
@@ -43,6 +44,7 @@ class Neo4jSampler(BaseSampler):
         neighbours: int | Sequence[int] = 200,
         seed: int = 0,
         masked_pairs: Ids = (),
+        new_concepts: Ids = (),
     ) -> None:
         self.caps = [neighbours] * hops if isinstance(neighbours, int) else list(neighbours)
         if hops < 1 or len(self.caps) != hops or min(self.caps) < 1:
@@ -53,7 +55,15 @@ class Neo4jSampler(BaseSampler):
         masked = np.asarray(masked_pairs, np.int64)
         if masked.size and (masked.ndim != 2 or masked.shape[1] != 2):
             raise InputError(f"masked_pairs must have the shape [pairs, 2], not {masked.shape}.")
-        self._neighbourhoods = Neighbourhoods(graph, seed, masked.reshape(-1, 2))
+        self._neighbourhoods = Neighbourhoods(
+            graph, seed, masked.reshape(-1, 2), np.asarray(new_concepts).tolist()
+        )
+
+    def masking(self, keys: Array, draw: int) -> Self:
+        """A sampler that also masks these sorted pair keys, and shares what this one fetches."""
+        masked = copy.copy(self)
+        masked._neighbourhoods = MaskedNeighbourhoods(self._neighbourhoods, keys, draw)
+        return masked
 
     def sample(self, ids: Ids) -> Data:
         """The subgraph around `ids`, laid out as PyG's `NeighborLoader` does.
@@ -64,10 +74,10 @@ class Neo4jSampler(BaseSampler):
         """
         return as_data(self._around(np.asarray(ids, np.int64)))
 
-    def first_hop(self, ids: Array) -> Hop:
-        """The same edges as a sample's first hop, by concept id."""
+    def hop(self, ids: Array, cap: int) -> Hop:
+        """The edges of each concept, by concept id."""
         self._neighbourhoods.forget_if_graph_changed()
-        return self._neighbourhoods.hop(ids, self.caps[0])
+        return self._neighbourhoods.hop(ids, cap)
 
     def sample_from_nodes(self, index: NodeSamplerInput, **_: Any) -> SamplerOutput:
         return self._around(index.node.numpy(), input_id=index.input_id)

@@ -13,6 +13,7 @@ from kbcomplete.mining.model_store import StoredModel, stored_models
 from kbcomplete.mining.recording import recorded_batches
 from kbcomplete.model.batch import Labelled
 from kbcomplete.model.device import choose_device, has_bfloat16, mixed_precision
+from kbcomplete.model.loss import loss
 from kbcomplete.model.steps import new_optimiser, score, training_step
 from kbcomplete.places import StrPath, home_folder
 
@@ -78,12 +79,13 @@ def _results(
     stored: StoredModel, device: torch.device, *, exact: bool
 ) -> tuple[torch.Tensor, torch.Tensor]:
     network = stored.network(device)
-    network.context.train()  # cuDNN keeps no gradients otherwise, and there is no dropout in it
+    if network.context:
+        network.context.train()  # cuDNN keeps no gradients otherwise, and there is no dropout in it
     confidences = []
     for batch, targets in recorded_batches(stored.folder, device):
         with nullcontext() if exact else mixed_precision(device):
             scores = network(batch.to(device))
-        network.loss(scores, targets.to(device)).backward()
+        loss(scores, targets.to(device)).backward()
         confidences.append(scores.confidence().detach().flatten())
     gradients = [
         weight.grad.flatten() for weight in network.parameters() if weight.grad is not None

@@ -5,147 +5,142 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kbcomplete.arrays import Array, find, pair_ends, pair_keys
+from kbcomplete.arrays import Array, find, pair_ends, pair_keys, scramble
 from kbcomplete.errors import ModelError
 from kbcomplete.graph.concepts import best_connected
-from kbcomplete.graph.connection import Graph
+from kbcomplete.graph.neighbourhoods import Neighbourhoods
 from kbcomplete.mining.known import KnownFacts
 from kbcomplete.mining.linked_corpus import LinkedCorpus
 from kbcomplete.mining.pairs import Pairs
+from kbcomplete.mining.screening import drawing_rates
+from kbcomplete.mining.workbench import Workbench
 from kbcomplete.text.cooccurrence import count_pairs
 
 #: A round hides its own targets, so more rounds leave more of the graph to look at.
 ROUNDS = 8
-#: With fewer linked pairs than this, a corpus would teach the text side only noise.
-FEWEST_FOR_TEXT = 200
 FEWEST_LINKED_PAIRS = 20
 
-#: These join the corpus's concepts, so that a small corpus does not make a weak model.
-_BEST_CONNECTED = 5000
-_MOST_LINKED_A_SOURCE = 60_000
-_VALIDATION_SHARE, _MOST_VALIDATION = 0.1, 4000
-#: Unlinked pairs for each linked one, an epoch.
-_CORPUS_RATIO, _GRAPH_RATIO, _GRAPH_ONLY_RATIO = 8, 1, 4
-#: The facts worth finding are among the unlinked pairs, so none is shown in most epochs.
-_HIGHEST_RATE = 0.4
+_MOST_LINKED_A_SOURCE = 120_000
+#: The share of a source's pairs that is held out, and the most linked ones that this may be.
+_VALIDATION_SHARE, _MOST_VALIDATION = 0.1, 1500
+#: Unlinked pairs that are kept for each linked one, and the most of them from one source.
+_CORPUS_RATIO, _GRAPH_RATIO, _GRAPH_ONLY_RATIO, _MOST_UNLINKED = 18, 2, 6, 450_000
+#: The facts worth finding are among the unlinked pairs, so each is left out of most epochs.
+_UNLINKED_AN_EPOCH = 1 / 3
 #: The odds that a pair which meets in text is linked, for a model that has seen no text.
 _ASSUMED_ODDS = 1 / 20
+#: This share of the concepts with few facts loses them all, to stand in for new concepts.
+_CUT_OFF_SHARE, _CUT_OFF_DEGREE = 0.05, 60
 
 
 class Round(NamedTuple):
-    pairs: Pairs
+    #: Of `Examples.pairs`.
+    rows: Array
     #: See `Targets.sampling_shift`.
     shifts: Array
-    #: The keys of the pairs whose edges no input of this round may see.
+    #: The sorted keys of the pairs whose edges no input of this round may see.
     masked: Array
 
 
-def teaches_text(text: LinkedCorpus, known: KnownFacts) -> bool:
-    return int(known.links(text.counted.keys).sum()) >= FEWEST_FOR_TEXT
+class _Source(NamedTuple):
+    pairs: Pairs
+    shifts: Array
+    held_out: Array
 
 
 class Examples:
-    def __init__(self, graph: Graph, text: LinkedCorpus, seed: int) -> None:
-        self._seed = seed
-        random = np.random.default_rng(seed)
-        concepts = np.union1d(text.concepts, best_connected(graph, _BEST_CONNECTED))
-        self.known = known = KnownFacts(graph, concepts)
+    def __init__(self, bench: Workbench, well_connected: int) -> None:
+        graph, text, self._seed = bench.graph, bench.text, bench.settings.seed
+        self._random = random = np.random.default_rng(self._seed)
+        self._salt = int(random.integers(2**62))
+        concepts = np.union1d(bench.concepts, best_connected(graph, well_connected)).astype(int)
+        degrees = bench.degrees(concepts)
+        concepts, degrees = concepts[degrees > 0], degrees[degrees > 0]
+        self.known = known = KnownFacts.among(graph, concepts)
         if len(known.keys) < FEWEST_LINKED_PAIRS:
             raise ModelError(
                 f"The graph links only {len(known.keys)} pairs of English concepts, too few to "
                 f"learn from (at least {FEWEST_LINKED_PAIRS}). Load more of ConceptNet."
             )
-        self.uses_text = teaches_text(text, known)
-        nothing = Pairs.without_text(known.keys[:0])
-        #: The pairs of the corpus, and of smaller and smaller parts of it.
-        self.corpus_pairs = Pairs.joined(list(_sizes(text, random))) if self.uses_text else nothing
-        self._corpus_keys = text.counted.keys
-        self._is_linked = known.links(self.corpus_pairs.keys)
-        self._graph_keys = np.setdiff1d(known.keys, self.corpus_pairs.keys)
-        self._graph_ratio = _GRAPH_RATIO if self.uses_text else _GRAPH_ONLY_RATIO
-
-        linked = int(self._is_linked.sum())
-        unlinked = len(self.corpus_pairs) - linked
-        self._linked_rate = min(1.0, _MOST_LINKED_A_SOURCE / max(linked, 1))
-        wanted = _CORPUS_RATIO * linked * self._linked_rate
-        self._unlinked_rate = min(_HIGHEST_RATE, max(wanted, 1) / max(unlinked, 1))
-        graph_pairs = min(len(self._graph_keys), _MOST_LINKED_A_SOURCE)
-        self._graph_rate = graph_pairs / max(len(self._graph_keys), 1)
-        self.corpus_pairs_an_epoch = int(
-            linked * self._linked_rate + unlinked * self._unlinked_rate
+        self.uses_text = text is not None and text.can_teach(known)
+        from_corpus = Pairs.without_text(known.keys[:0])
+        if text and self.uses_text:
+            from_corpus = bench.as_read(Pairs.joined(list(_sizes(text, random))))
+            from_corpus = from_corpus[np.isin(pair_ends(from_corpus.keys).T, concepts).min(axis=0)]
+        in_corpus = np.isin(known.keys, from_corpus.keys)
+        corpus_below, graph_below = (
+            self._held_out_below(known.keys[source]) for source in (in_corpus, ~in_corpus)
         )
-        self.pairs_an_epoch = self.corpus_pairs_an_epoch + graph_pairs * (1 + self._graph_ratio)
+        is_hidden = self._hash(known.keys) < np.where(in_corpus, corpus_below, graph_below)
 
-        held = max(2, min(int(_VALIDATION_SHARE * len(known.keys)), _MOST_VALIDATION))
-        self._salt = random.integers(2**62, dtype=np.uint64)
-        self._validation_below = np.sort(self._hash(known.keys))[held]
-        is_hidden = self._is_held_out(known.keys)
-        self._hidden = known.keys[is_hidden]
-        ends = pair_ends(known.keys[~is_hidden])
-        edges = np.concatenate([ends, ends[:, ::-1]])
-        #: The links that training may see, both ways, sorted by their first concept.
-        self._visible_edges = edges[np.argsort(edges[:, 0], kind="stable")]
+        cut_off = concepts[(self._hash(concepts) < _CUT_OFF_SHARE) & (degrees <= _CUT_OFF_DEGREE)]
+        hop = Neighbourhoods(graph, 0, np.empty((0, 2))).hop(cut_off, _CUT_OFF_DEGREE)
+        their_keys = pair_keys(np.repeat(cut_off, hop.counts), hop.neighbours)
+        #: No input of training sees the edges of the held-out pairs or of the cut-off concepts.
+        self.around = bench.surroundings(concepts, np.union1d(known.keys[is_hidden], their_keys))
+
+        unlinked = self._unlinked(known.keys[~is_hidden])
+        if text:  # the corpus's pairs are what will be mined, and only come as its own examples
+            unlinked = unlinked[~find(text.counted.keys, unlinked)[0]]
+        from_graph = Pairs.without_text(np.concatenate([known.keys[~in_corpus], unlinked]))
+        odds = max((~in_corpus).sum(), 1) / max(len(unlinked), 1)
+        ratio = _GRAPH_RATIO if self.uses_text else _GRAPH_ONLY_RATIO
+        sources = [
+            self._drawn(from_corpus, _CORPUS_RATIO, corpus_below, 0.0),
+            self._drawn(from_graph, ratio, graph_below, np.log(odds / _ASSUMED_ODDS)),
+        ]
+        self.pairs = Pairs.joined([source.pairs for source in sources])
+        self._shifts = np.concatenate([source.shifts for source in sources]).astype(np.float32)
+        self._held_out = np.concatenate([source.held_out for source in sources])
+        self._linked = known.links(self.pairs.keys)
+        self._rates = np.where(self._linked, 1.0, _UNLINKED_AN_EPOCH) * ~self._held_out
+        self.pairs_an_epoch = int(self._rates.sum())
+        self.corpus_pairs_an_epoch = int(self._rates[: len(sources[0].pairs)].sum())
 
     def validation(self) -> Round:
         """Pairs that no training round shows, as targets or as edges."""
-        random = np.random.default_rng([self._seed, 0])
-        rows = self._corpus_rows(random, held_out=True)
-        keys = self._graph_keys[self._is_held_out(self._graph_keys)]
-        if len(rows):  # the model is for pairs that meet in text
-            keys = keys[: max(0, _MOST_VALIDATION // 4 - int(self._is_linked[rows].sum()))]
-        return self._round(rows, keys, random, held_out=True)
+        rows = np.flatnonzero(self._held_out)
+        return Round(rows, self._shifts[rows], self.pairs.keys[:0])
 
     def epoch(self, number: int) -> Iterator[Round]:
         random = np.random.default_rng([self._seed, 1, number])
-        rows = self._corpus_rows(random, held_out=False)
+        rows = np.flatnonzero(random.random(len(self._rates)) < self._rates)
         # Pairs that share a window share a round, so that it is encoded once an epoch.
-        windows, window = np.unique(self.corpus_pairs[rows].windows(), return_inverse=True)
-        round_of_row = random.integers(ROUNDS, size=len(windows))[window]
-        keys = random.permutation(self._graph_keys[~self._is_held_out(self._graph_keys)])
-        keys = keys[: int(len(keys) * self._graph_rate)]
+        groups = np.where(self.pairs.has_text[rows], self.pairs[rows].windows(), -1 - rows)
+        round_of_row = (scramble(groups, int(random.integers(2**62))) * ROUNDS).astype(int)
         for part in range(ROUNDS):
-            yield self._round(
-                rows[round_of_row == part], keys[part::ROUNDS], random, held_out=False
-            )
+            chosen = rows[round_of_row == part]
+            shifts = self._shifts[chosen] - np.float32(np.log(_UNLINKED_AN_EPOCH))
+            yield Round(chosen, shifts, np.unique(self.pairs.keys[chosen[self._linked[chosen]]]))
 
-    def _corpus_rows(self, random: np.random.Generator, *, held_out: bool) -> Array:
-        rates = np.where(self._is_linked, self._linked_rate, self._unlinked_rate)
-        rows = np.flatnonzero(random.random(len(rates)) < rates)
-        return rows[self._is_held_out(self.corpus_pairs.keys[rows]) == held_out]
+    def _drawn(self, pairs: Pairs, ratio: int, held_out_below: float, shift: float) -> _Source:
+        linked = self.known.links(pairs.keys)
+        linked_rate = min(1.0, _MOST_LINKED_A_SOURCE / max(linked.sum(), 1))
+        wanted = min(int(ratio * linked.sum() * linked_rate), _MOST_UNLINKED)
+        rates = drawing_rates(pairs, linked, self.around, wanted, self._random)
+        kept = self._random.random(len(pairs)) < np.where(linked, linked_rate, rates)
+        shifts = shift + np.log(linked_rate / rates[kept])
+        return _Source(pairs[kept], shifts, self._hash(pairs.keys[kept]) < held_out_below)
 
-    def _round(
-        self, rows: Array, graph_keys: Array, random: np.random.Generator, *, held_out: bool
-    ) -> Round:
-        unlinked = self._unlinked(len(graph_keys) * self._graph_ratio, random, held_out=held_out)
-        from_graph = Pairs.without_text(np.concatenate([graph_keys, unlinked]))
-        pairs = Pairs.joined([self.corpus_pairs[rows], from_graph])
-        corpus_shift = np.log(self._linked_rate / self._unlinked_rate)
-        graph_shift = -np.log(self._graph_ratio * _ASSUMED_ODDS)
-        shifts = np.where(pairs.has_text, corpus_shift, graph_shift).astype(np.float32)
-        masked = np.union1d(self._hidden, pairs.keys[self.known.links(pairs.keys)])
-        return Round(pairs, shifts, masked)
-
-    def _unlinked(self, count: int, random: np.random.Generator, *, held_out: bool) -> Array:
-        """Unlinked pairs of concepts as common as those of linked pairs; a third two hops apart."""
-        middle, end = self._visible_edges.T
-        share = len(self._hidden) / len(self.known.keys) if held_out else 1
-        one = random.integers(len(end), size=int(2 * count / share))
-        other = random.integers(len(end), size=len(one))
-        near = middle[one[::3]]
-        other[::3] = random.integers(
+    def _unlinked(self, links: Array) -> Array:
+        """Unlinked pairs of concepts as common as those of `links`; half are two hops apart."""
+        edges = np.concatenate([pair_ends(links), pair_ends(links)[:, ::-1]])
+        middle, end = edges[np.argsort(edges[:, 0], kind="stable")].T
+        count = 8 * min(len(links), _MOST_LINKED_A_SOURCE)
+        one, other = self._random.integers(len(end), size=(2, count))
+        near = middle[one[::2]]
+        other[::2] = self._random.integers(
             np.searchsorted(middle, near), np.searchsorted(middle, near + 1)
         )
         keys = pair_keys(end[one], end[other])[end[one] != end[other]]
-        keys = keys[self._is_held_out(keys) == held_out]
-        # The corpus's pairs are what will be mined, and only come as its own examples.
-        return keys[~self.known.links(keys) & ~find(self._corpus_keys, keys)[0]][:count]
+        return keys[~self.known.links(keys)]
 
-    def _is_held_out(self, keys: Array) -> Array:
-        return np.asarray(self._hash(keys) < self._validation_below)
+    def _held_out_below(self, links: Array) -> float:
+        held = min(max(2, int(_VALIDATION_SHARE * len(links))), _MOST_VALIDATION)
+        return float(np.sort(self._hash(links))[held]) if len(links) > held else 0.0
 
     def _hash(self, keys: Array) -> Array:
-        mixed = (keys.astype(np.uint64) + self._salt) * np.uint64(0x9E3779B97F4A7C15)
-        return (mixed ^ mixed >> np.uint64(31)) * np.uint64(0xBF58476D1CE4E5B9)
+        return scramble(keys, self._salt)
 
 
 def _sizes(text: LinkedCorpus, random: np.random.Generator) -> Iterator[Pairs]:

@@ -1,4 +1,6 @@
-"""The facts that the graph already has among some concepts."""
+"""Facts, looked up by their pair of concepts."""
+
+from typing import Self
 
 import numpy as np
 
@@ -10,13 +12,19 @@ from kbcomplete.model.edge_types import SYMMETRIC
 
 
 class KnownFacts:
-    def __init__(self, graph: Graph, concepts: Array) -> None:
-        heads, relations, tails = facts_among(graph, concepts).T
+    """`facts` has rows of head, relation number and tail."""
+
+    def __init__(self, facts: Array) -> None:
+        heads, relations, tails = facts.T
         #: The sorted keys of the linked pairs.
         self.keys, pairs = np.unique(pair_keys(heads, tails), return_inverse=True)
         self._facts = np.zeros((2, len(self.keys), len(RELATIONS)), bool)
         self._facts[(heads > tails).astype(int), pairs, relations] = True
         self._facts |= self._facts[::-1] & SYMMETRIC
+
+    @classmethod
+    def among(cls, graph: Graph, concepts: Array) -> Self:
+        return cls(facts_among(graph, concepts))
 
     def links(self, keys: Array) -> Array:
         return find(self.keys, keys)[0]

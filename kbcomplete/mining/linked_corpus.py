@@ -6,12 +6,17 @@ from functools import partial
 import numpy as np
 
 from kbcomplete.errors import InputError
-from kbcomplete.graph.concepts import concepts_starting_with
+from kbcomplete.graph.concepts import concepts_starting_with, next_concept_id
 from kbcomplete.graph.connection import Graph
+from kbcomplete.mining.known import KnownFacts
 from kbcomplete.progress import progress_bar
 from kbcomplete.text.cooccurrence import count_pairs
 from kbcomplete.text.corpus import Corpus, Document
 from kbcomplete.text.linking import Linker
+from kbcomplete.text.new_phrases import new_phrases
+
+#: With fewer linked pairs than this, a corpus would teach the text side only noise.
+FEWEST_FOR_TEXT = 200
 
 
 def linker_for(graph: Graph) -> Linker:
@@ -22,6 +27,11 @@ class LinkedCorpus:
     def __init__(self, graph: Graph, corpus: Corpus) -> None:
         self.corpus = corpus
         self.linker = linker_for(graph)
+        #: The phrases that the graph lacks, by ids that it has not given out.
+        self.new_concepts = dict(
+            enumerate(new_phrases(corpus, self.linker), next_concept_id(graph))
+        )
+        self.linker.add({name: concept for concept, name in self.new_concepts.items()})
         self.counted = count_pairs(_with_progress(corpus, len(corpus)), self.linker)
         if not len(self.counted.keys):
             raise InputError(
@@ -29,6 +39,9 @@ class LinkedCorpus:
                 "English; `kbc inspect` shows which phrases it finds."
             )
         self.concepts = np.array(sorted(self.counted.concepts))
+
+    def can_teach(self, known: KnownFacts) -> bool:
+        return int(known.links(self.counted.keys).sum()) >= FEWEST_FOR_TEXT
 
 
 def _with_progress(documents: Iterable[Document], total: int) -> Iterator[Document]:

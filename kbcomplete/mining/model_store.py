@@ -4,7 +4,7 @@ import hashlib
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
@@ -15,17 +15,21 @@ from kbcomplete.graph.schema import GraphState
 from kbcomplete.mining.recording import record_batches
 from kbcomplete.mining.settings import ModelSettings
 from kbcomplete.mining.tensor_files import read_tensors, write_tensors
+from kbcomplete.mining.workbench import Workbench
 from kbcomplete.model.batch import Labelled
 from kbcomplete.model.scorer import Architecture, FactScorer
 from kbcomplete.progress import log
-from kbcomplete.text.corpus import Corpus
 
-MODEL_FORMAT = 1
+MODEL_FORMAT = 2
 CARD_FILE, WEIGHTS_FILE = "model.json", "weights.safetensors"
 #: A model serves corpora of up to this many times the sentences that it was trained on.
 CORPUS_GROWTH = 4
 #: And graphs whose number of facts differs by up to this share.
 GRAPH_DRIFT = 0.1
+
+
+class OutdatedModel(ModelError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,7 @@ class ModelCard:
     format: int
     settings: ModelSettings
     architecture: Architecture
+    #: Names the content of the phrase vectors.
     encoder: str
     #: The digests of the files loaded into the graph.
     graph_loads: list[str]
@@ -45,6 +50,8 @@ class ModelCard:
     #: False where the corpus was too small to learn from, and only the graph taught the model.
     uses_text: bool
     validation_losses: list[float]
+    #: Of the held-out pairs that surely belong in the graph, the share that it lists.
+    listed_share: float
 
     def fits_graph(self, graph: GraphState) -> bool:
         drift = abs(graph.facts - self.graph_facts) / self.graph_facts
@@ -66,6 +73,8 @@ class StoredModel:
             written = msgspec.json.decode((folder / CARD_FILE).read_bytes(), type=dict)
             if written.get("format", 0) > MODEL_FORMAT:
                 raise ModelError(f"The model in {folder} needs a later release of kbcomplete.")
+            if written.get("format", MODEL_FORMAT) < MODEL_FORMAT:
+                raise OutdatedModel(f"The model in {folder} is an earlier network's. Train anew.")
             return cls(folder, msgspec.convert(written, ModelCard))
         except (OSError, TypeError, msgspec.DecodeError) as error:
             raise ModelError(f"{folder / CARD_FILE} is missing or damaged ({error}).") from error
@@ -81,11 +90,12 @@ class StoredModel:
         return network.eval().to(device)
 
 
-def model_folder(home: Path, graph: GraphState, corpus: Corpus, settings: ModelSettings) -> Path:
-    identity = msgspec.json.encode(
-        [MODEL_FORMAT, graph.loads, graph.facts, corpus.digest, settings]
-    )
-    return home / "models" / hashlib.sha256(identity).hexdigest()[:12]
+def model_folder(bench: Workbench) -> Path:
+    settings = replace(bench.settings, vectors=bench.table.identity)
+    corpus = bench.corpus and bench.corpus.digest
+    identity = [MODEL_FORMAT, bench.state.loads, bench.state.facts, corpus, settings]
+    name = hashlib.sha256(msgspec.json.encode(identity)).hexdigest()[:12]
+    return bench.graph.home / "models" / name
 
 
 def save_model(
@@ -108,25 +118,28 @@ def stored_models(home: Path) -> Iterator[StoredModel]:
     for folder in sorted(home.glob("models/[!.]*/")):
         try:
             yield StoredModel.open(folder)
+        except OutdatedModel:
+            continue
         except ModelError as error:
             log.warning("%s It is passed over.", error)
 
 
-def fitting_models(
-    home: Path, graph: GraphState, corpus: Corpus, settings: ModelSettings, *, needs_text: bool
-) -> list[StoredModel]:
+def fitting_models(bench: Workbench, *, needs_text: bool) -> list[StoredModel]:
     """Best first: the one trained on the most text, but this corpus's own if it comes near."""
-    least = corpus.sentence_count / CORPUS_GROWTH if needs_text else 0
+    corpus = bench.corpus
+    least = corpus.sentence_count / CORPUS_GROWTH if corpus and needs_text else 0
 
     def merit(model: StoredModel) -> int:
-        own = model.card.corpus_digest == corpus.digest
+        own = corpus is not None and model.card.corpus_digest == corpus.digest
         return model.card.text_size * (CORPUS_GROWTH if own else 1)
 
     fitting = [
         model
-        for model in stored_models(home)
-        if model.card.settings == settings
-        and model.card.fits_graph(graph)
+        for model in stored_models(bench.graph.home)
+        # Vectors are the same if their content is, wherever they are kept.
+        if replace(model.card.settings, vectors=bench.settings.vectors) == bench.settings
+        and model.card.encoder == bench.table.identity
+        and model.card.fits_graph(bench.state)
         and model.card.text_size >= least
     ]
     return sorted(fitting, key=merit, reverse=True)

@@ -1,16 +1,11 @@
 """Getting a model: a stored one that fits, or a newly trained one."""
 
 from contextlib import AbstractContextManager
-
-import torch
+from typing import NamedTuple
 
 from kbcomplete.errors import ModelError
 from kbcomplete.files import locked
 from kbcomplete.graph.connection import Graph
-from kbcomplete.graph.schema import GraphState, require_loaded
-from kbcomplete.mining.examples import Examples, teaches_text
-from kbcomplete.mining.known import KnownFacts
-from kbcomplete.mining.linked_corpus import LinkedCorpus
 from kbcomplete.mining.model_store import (
     MODEL_FORMAT,
     ModelCard,
@@ -19,92 +14,31 @@ from kbcomplete.mining.model_store import (
     model_folder,
     save_model,
 )
-from kbcomplete.mining.settings import ModelSettings
-from kbcomplete.mining.training import Trainer
-from kbcomplete.mining.vector_table import VectorTable
-from kbcomplete.model.device import choose_device
+from kbcomplete.mining.settings import BEST_CONNECTED, ModelSettings
+from kbcomplete.mining.workbench import Workbench
 from kbcomplete.model.scorer import FactScorer
+from kbcomplete.places import StrPath
 from kbcomplete.progress import log
-from kbcomplete.text.corpus import CorpusSource, as_corpus
-from kbcomplete.text.vectors import ENCODER, ENCODER_REVISION
+from kbcomplete.text.corpus import CorpusSource
 
 _BATCHES_RECORDED = 4
 
 
-class Workbench:
-    """A graph, a linked corpus and their vectors: what training and scoring share."""
+class Model(NamedTuple):
+    stored: StoredModel
+    network: FactScorer
+    #: Whether it had to be trained.
+    trained: bool
 
-    def __init__(
-        self, graph: Graph, corpus: CorpusSource, settings: ModelSettings, device: str
-    ) -> None:
-        self.graph, self.settings = graph, settings
-        self.device: torch.device = choose_device(device)
-        checked = as_corpus(corpus)
-        self.state: GraphState = require_loaded(graph)
-        self.text = LinkedCorpus(graph, checked)
-        self.table = VectorTable(graph, self.device)
 
-    def model(self, known: KnownFacts) -> tuple[StoredModel, FactScorer, bool]:
-        """A model for this corpus, its network, and whether it had to be trained."""
-        if found := self._fitting(known):
-            return *found, False
-        with self._training_turn():
-            if found := self._fitting(known):  # trained by the command that we waited for
-                return *found, False
-            stored = self.train()
-        return stored, stored.network(self.device), True
-
-    def _fitting(self, known: KnownFacts) -> tuple[StoredModel, FactScorer] | None:
-        needs_text = teaches_text(self.text, known)
-        for stored in fitting_models(
-            self.graph.home, self.state, self.text.corpus, self.settings, needs_text=needs_text
-        ):
-            try:
-                network = stored.network(self.device)
-            except ModelError as error:
-                log.warning("%s It is passed over.", error)
-            else:
-                log.info("Using the model %s.", stored.folder.name)
-                return stored, network
-        return None
-
-    def _training_turn(self) -> AbstractContextManager[None]:
-        folder = self.graph.home / "models"
-        folder.mkdir(parents=True, exist_ok=True)
-        return locked(folder / ".lock", "training a model")
-
-    def train(self) -> StoredModel:
-        corpus = self.text.corpus
-        folder = model_folder(self.graph.home, self.state, corpus, self.settings)
-        checkpoint = folder.with_suffix(".checkpoint")
-        with self._training_turn():
-            examples = Examples(self.graph, self.text, self.settings.seed)
-            log.info(
-                "Training a model on %s, from %s. Later runs reuse it.",
-                self.device,
-                "the graph and the corpus"
-                if examples.uses_text
-                else "the graph alone, as the corpus is small",
-            )
-            trainer = Trainer(self.graph, corpus, examples, self.settings, self.table, self.device)
-            trained = trainer.run(checkpoint)
-            card = ModelCard(
-                format=MODEL_FORMAT,
-                settings=self.settings,
-                architecture=trained.best.architecture,
-                encoder=f"{ENCODER}@{ENCODER_REVISION}",
-                graph_loads=self.state.loads,
-                graph_facts=self.state.facts,
-                corpus_digest=corpus.digest,
-                corpus_files=corpus.source_names,
-                corpus_sentences=corpus.sentence_count,
-                uses_text=examples.uses_text,
-                validation_losses=trained.losses,
-            )
-            recorded = trainer.validation[:_BATCHES_RECORDED]
-            stored = save_model(folder, card, trained.best, recorded)
-            checkpoint.unlink()
-        return stored
+def model_for(bench: Workbench, *, needs_text: bool) -> Model:
+    if found := _fitting(bench, needs_text):
+        return found
+    with _training_turn(bench):
+        if found := _fitting(bench, needs_text):  # trained by the command that we waited for
+            return found
+        stored = train_on(bench)
+    return Model(stored, stored.network(bench.device), True)
 
 
 def train(
@@ -114,7 +48,62 @@ def train(
     hops: int = ModelSettings.hops,
     neighbours: int = ModelSettings.neighbours,
     seed: int = ModelSettings.seed,
+    vectors: StrPath | None = None,
     device: str = "auto",
 ) -> StoredModel:
     """Train and store a model, whether or not one fits already. Resumes an interrupted run."""
-    return Workbench(graph, corpus, ModelSettings(hops, neighbours, seed), device).train()
+    settings = ModelSettings.of(hops, neighbours, seed, vectors)
+    return train_on(Workbench(graph, corpus, settings, device))
+
+
+def train_on(bench: Workbench, *, thorough: bool = False) -> StoredModel:
+    """`thorough` learns from every concept of the graph, on the largest budget."""
+    # Importing scikit-learn takes a second, which a run with a stored model can spare.
+    from kbcomplete.mining.examples import Examples
+    from kbcomplete.mining.training import Trainer
+
+    corpus, folder = bench.corpus, model_folder(bench)
+    checkpoint = folder.with_suffix(".checkpoint")
+    with _training_turn(bench):
+        well_connected = max(BEST_CONNECTED, min(len(bench.concepts), 3 * BEST_CONNECTED))
+        examples = Examples(bench, bench.state.concepts if thorough else well_connected)
+        source = "the graph and the corpus" if examples.uses_text else "the graph alone"
+        log.info("Training a model on %s, from %s.", bench.device, source)
+        trainer = Trainer(bench, examples, thorough=thorough)
+        trained = trainer.run(checkpoint)
+        card = ModelCard(
+            format=MODEL_FORMAT,
+            settings=bench.settings,
+            architecture=trained.best.architecture,
+            encoder=bench.table.identity,
+            graph_loads=bench.state.loads,
+            graph_facts=bench.state.facts,
+            corpus_digest=corpus.digest if corpus else "",
+            corpus_files=corpus.source_names if corpus else [],
+            corpus_sentences=corpus.sentence_count if corpus else 0,
+            uses_text=examples.uses_text,
+            validation_losses=trained.losses,
+            listed_share=trainer.calibrate(trained.best),
+        )
+        stored = save_model(folder, card, trained.best, trainer.validation[:_BATCHES_RECORDED])
+        checkpoint.unlink()
+    return stored
+
+
+def _fitting(bench: Workbench, needs_text: bool) -> Model | None:
+    for stored in fitting_models(bench, needs_text=needs_text):
+        try:
+            network = stored.network(bench.device)
+        except ModelError as error:
+            log.warning("%s It is passed over.", error)
+        else:
+            log.info("Using the model %s.", stored.folder.name)
+            return Model(stored, network, False)
+    return None
+
+
+def _training_turn(bench: Workbench) -> AbstractContextManager[None]:
+    bench.graph.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder = bench.graph.home / "models"
+    folder.mkdir(exist_ok=True)
+    return locked(folder / ".lock", "training a model")

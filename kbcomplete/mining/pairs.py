@@ -46,11 +46,18 @@ class Pairs:
 
     @property
     def has_text(self) -> Array:
+        return np.asarray(self.counts[:, -1] > 0)
+
+    @property
+    def has_window(self) -> Array:
         return np.asarray(self.meeting != NO_MEETING)
 
+    def without_windows(self, dropped: Array) -> Self:
+        return type(self)(self.keys, self.counts, np.where(dropped, NO_MEETING, self.meeting))
+
     def windows(self) -> Array:
-        windows = Meetings.unpack(np.where(self.has_text, self.meeting, 0)).window
-        return np.where(self.has_text, windows, NO_WINDOW)
+        windows = Meetings.unpack(np.where(self.has_window, self.meeting, 0)).window
+        return np.where(self.has_window, windows, NO_WINDOW)
 
     def statistics(self) -> Array:
         """[2, pairs, STATISTICS], each of about unit size."""

@@ -1,67 +1,84 @@
 """From confidences to a ranked list of new triples."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from kbcomplete.arrays import Array, pair_ends
+from kbcomplete.arrays import Array
 from kbcomplete.facts import RELATIONS, Triple
-from kbcomplete.mining.filters import contradicted
+from kbcomplete.mining.filters import Variety, contradicted, novelty
 from kbcomplete.mining.known import KnownFacts
 from kbcomplete.mining.settings import Selection
-from kbcomplete.model.edge_types import SYMMETRIC
+from kbcomplete.mining.surroundings import Surroundings
+from kbcomplete.model.edge_types import DISTINCT, TYPED
+from kbcomplete.sequences import batches
 
 _SCORED = np.dtype([("confidence", "f4"), ("pair", "i8"), ("end", "i1"), ("relation", "i1")])
 
 
-def wanted_relations(selection: Selection) -> Array:
-    """[relations]: whether each may be proposed."""
-    if selection.relations:
-        return np.array([relation.name in selection.relations for relation in RELATIONS])
-    return np.array([selection.unfiltered or relation.typed for relation in RELATIONS])
+def choose(
+    scored: Iterable[tuple[Array, Array]],
+    keys: Array,
+    around: Surroundings,
+    known: KnownFacts,
+    selection: Selection,
+    statuses: Mapping[Triple, str],
+) -> tuple[Array, list[Triple]]:
+    """The triples to propose, best first, and their records. `scored` is from `score_pairs`.
+
+    A record has the `confidence`, the `pair` as a row of `keys`, the head's `end` in it, and the
+    `relation`'s number.
+    """
+    keep = selection.top + len(statuses) if selection.unfiltered else len(keys)
+    ranked = _rank(scored, keys, known, selection, keep)
+    variety = None if selection.unfiltered else Variety(statuses)
+    rows: list[int] = []
+    triples: list[Triple] = []
+    for part in batches(np.arange(len(ranked))):
+        ends, relations = around.places(keys[ranked["pair"][part]]), ranked["relation"][part]
+        ends = np.where(ranked["end"][part, None], ends[:, ::-1], ends)
+        kinds = novelty(around, ends, relations.astype(int)) if variety else np.zeros_like(part)
+        columns = (part.tolist(), ends.tolist(), relations.tolist(), kinds.tolist())
+        for row, (head, tail), relation, kind in zip(*columns, strict=True):
+            triple = Triple(around.names[head], RELATIONS[relation].name, around.names[tail])
+            triple = triple.canonical()
+            undecided = statuses.get(triple, "pending") == "pending"
+            if undecided and (variety is None or variety.admits(triple, kind)):
+                rows.append(row)
+                triples.append(triple)
+        if len(rows) >= selection.top:
+            break
+    return ranked[rows[: selection.top]], triples[: selection.top]
 
 
-def rank(
+def _rank(
     scored: Iterable[tuple[Array, Array]],
     keys: Array,
     known: KnownFacts,
     selection: Selection,
     keep: int,
 ) -> Array:
-    """The `keep` most confident unknown triples, best first. `scored` is from `score_pairs`."""
-    wanted = np.stack([wanted_relations(selection)] * 2)[:, None]
-    wanted[1, :, SYMMETRIC] = False  # one triple, not two
-    parts, held, floor = [np.empty(0, _SCORED)], 0, selection.min_confidence
+    """The `keep` most confident unknown triples, best first."""
+    named = np.array([relation.name in selection.relations for relation in RELATIONS])
+    wanted = DISTINCT & (named if selection.relations else selection.unfiltered | TYPED)
+    floors = np.array([selection.threshold(relation.name) for relation in RELATIONS])
+    parts, held = [np.empty(0, _SCORED)], 0
     for rows, confidence in scored:
         listed = known.of(keys[rows])
-        allowed = wanted & ~listed & (confidence >= np.float64(floor))
+        allowed = wanted & ~listed
         if not selection.unfiltered:
             allowed &= ~contradicted(listed)
             allowed &= confidence == (confidence * allowed).max(axis=(0, 2), keepdims=True)
+        allowed &= confidence >= floors
         end, row, relation = allowed.nonzero()
         parts.append(np.rec.fromarrays([confidence[allowed], rows[row], end, relation], _SCORED))
         held += len(row)
         if held > 2 * keep:
             parts, held = [_best(parts, keep)], keep
-            floor = float(parts[0]["confidence"][-1])
+            floors = floors.clip(min=parts[0]["confidence"][-1])
     return _best(parts, keep)
 
 
 def _best(parts: list[Array], keep: int) -> Array:
     triples = np.concatenate(parts)
     return triples[np.argsort(-triples["confidence"], kind="stable")[:keep]]
-
-
-def as_triples(
-    ranked: Array, keys: Array, names: Mapping[int, str]
-) -> Iterator[tuple[Triple, float, int]]:
-    """Each with its confidence and its pair's row."""
-    ends = pair_ends(keys[ranked["pair"]])
-    heads, tails = np.where(ranked["end"], ends.T[::-1], ends.T).tolist()
-    columns = (ranked[name].tolist() for name in ("relation", "confidence", "pair"))
-    for head, tail, relation, confidence, pair in zip(heads, tails, *columns, strict=True):
-        yield (
-            Triple(names[head], RELATIONS[relation].name, names[tail]).canonical(),
-            confidence,
-            pair,
-        )

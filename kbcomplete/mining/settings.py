@@ -1,15 +1,25 @@
 """What a user can choose about a model and about a ranking."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 from kbcomplete.errors import InputError
+from kbcomplete.places import StrPath
 
 MOST_HOPS = 3
 #: The cap beyond the first hop, where the number of concepts multiplies.
 FAR_NEIGHBOURS = 5
+#: These join the corpus's concepts, so that a small corpus does not make a weak model.
+BEST_CONNECTED = 5000
+#: What an ablation can leave out. Without the text there is no context, without the graph no GCN.
+PARTS = ("text", "context", "graph", "gcn", "pair-head")
+DEFAULT_SALTS = ("1", "2", "3")
 DEFAULT_TOP = 5000
-DEFAULT_MIN_CONFIDENCE = 0.25
+DEFAULT_MIN_CONFIDENCE = 0.3
+#: At the same confidence, these relations were judged false more often than the others.
+STRICTER = {"IsA": 0.5, "MannerOf": 0.5, "PartOf": 0.4, "UsedFor": 0.4}
 
 
 @dataclass(frozen=True)
@@ -17,16 +27,38 @@ class ModelSettings:
     """A model is reused only with the settings that it was trained with."""
 
     hops: int = 1
-    #: The most edges that are read for a concept.
-    neighbours: int = 500
+    #: The most edges of a concept that the GCN reads.
+    neighbours: int = 100
     seed: int = 0
+    #: A hub model, a model's folder, or a file of word vectors. None for the default pair.
+    vectors: str | None = None
+    without: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if not 1 <= self.hops <= MOST_HOPS or self.neighbours < 1 or not 0 <= self.seed < 2**32:
             raise InputError(
-                f"Cannot use {self}: hops runs from 1 to {MOST_HOPS}, neighbours from 1, "
-                "and seed from 0 to 2**32 - 1."
+                f"Cannot use hops={self.hops}, neighbours={self.neighbours}, seed={self.seed}: "
+                f"hops runs from 1 to {MOST_HOPS}, neighbours from 1, seed from 0 to 2**32 - 1."
             )
+        if unknown := set(self.without).difference(PARTS):
+            raise InputError(f"There is no part {min(unknown)!r}. Choose from {', '.join(PARTS)}.")
+
+    @classmethod
+    def of(
+        cls,
+        hops: int,
+        neighbours: int,
+        seed: int,
+        vectors: StrPath | None,
+        without: Sequence[str] = (),
+    ) -> Self:
+        """From a call's arguments."""
+        parts = (without,) if isinstance(without, str) else tuple(without)
+        return cls(hops, neighbours, seed, None if vectors is None else os.fspath(vectors), parts)
+
+    @property
+    def reads_graph(self) -> bool:
+        return "graph" not in self.without
 
     @property
     def caps(self) -> list[int]:
@@ -38,11 +70,18 @@ class Selection:
     """Which scored triples become candidates."""
 
     top: int
-    min_confidence: float
+    #: None for the default, which depends on the relation.
+    min_confidence: float | None
     #: Empty for the default: the typed relations, or all of them if `unfiltered`.
     relations: Sequence[str]
     unfiltered: bool
+    new_concepts: bool = True
 
     def __post_init__(self) -> None:
-        if self.top < 1 or not 0 <= self.min_confidence <= 1:
+        if self.top < 1 or not 0 <= (self.min_confidence or 0) <= 1:
             raise InputError("top must be at least 1, and min_confidence between 0 and 1.")
+
+    def threshold(self, relation: str) -> float:
+        if self.min_confidence is not None:
+            return self.min_confidence
+        return ({} if self.unfiltered else STRICTER).get(relation, DEFAULT_MIN_CONFIDENCE)

@@ -1,6 +1,6 @@
 """One table of vectors for the concepts and words that a run touches, and no others."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -10,17 +10,27 @@ from kbcomplete.arrays import Array
 from kbcomplete.graph.concepts import concept_details
 from kbcomplete.graph.connection import Graph
 from kbcomplete.model.device import mixed_precision
-from kbcomplete.text.vectors import VECTOR_SIZE, PhraseVectors
+from kbcomplete.text.transformer import LARGE_ENCODER, SMALL_ENCODER
+from kbcomplete.text.vectors import PhraseVectors
 
 
 class VectorTable:
-    def __init__(self, graph: Graph, device: torch.device) -> None:
+    def __init__(self, graph: Graph, device: torch.device, source: str | None) -> None:
         self._graph, self._device = graph, device
-        self._embed = PhraseVectors(device, partial(mixed_precision, device))
+        precision = partial(mixed_precision, device)
+        self._embed = PhraseVectors(SMALL_ENCODER if source is None else source, device, precision)
+        # Too slow for all the neighbours, which are ten times as many as the concepts in pairs.
+        self._detail = PhraseVectors(LARGE_ENCODER, device, precision) if source is None else None
+        self.size, self.detail_size = self._embed.size, self._detail.size if self._detail else 0
+        #: Names the vectors' content, wherever it is kept.
+        self.identity = "+".join(one.identity for one in (self._embed, self._detail) if one)
+        self._names: list[str] = []
+        #: The ids of the concepts that the graph does not have.
+        self.new_concepts: list[int] = []
         self._rows: dict[str, int] = {}
         self._concept_rows = np.empty(0, np.int64)
-        self._vectors = torch.empty(0, VECTOR_SIZE)
-        self._on_device = torch.empty(0, VECTOR_SIZE, device=device)
+        self._vectors = torch.empty(0, self.size)
+        self._on_device = torch.empty(0, self.size, device=device)
         #: By row: the concept's number of facts.
         self.degrees = np.empty(0, np.float32)
 
@@ -41,17 +51,33 @@ class VectorTable:
             first, end = len(self._rows), len(self._rows) + len(new)
             if end > len(self._vectors):
                 spare = end * 5 // 4 - len(self._vectors)
-                self._vectors = torch.cat([self._vectors, torch.zeros(spare, VECTOR_SIZE)])
+                self._vectors = torch.cat([self._vectors, torch.zeros(spare, self.size)])
                 self.degrees = np.pad(self.degrees, (0, spare))
             self._vectors[first:end] = torch.from_numpy(self._embed(new))
             self._rows.update(zip(new, range(first, end), strict=True))
+            self._names += new
         return np.array([self._rows[phrase] for phrase in phrases], np.int64)
 
+    def details(self, phrases: Sequence[str]) -> Array:
+        """[phrases, detail_size]: a second vector, from the larger encoder."""
+        return self._detail(phrases) if self._detail else np.empty((len(phrases), 0), np.float16)
+
+    def names_of(self, rows: Array) -> list[str]:
+        return [self._names[row] for row in rows.tolist()]
+
+    def add_new_concepts(self, names: Mapping[int, str]) -> None:
+        self.new_concepts += names
+        self._make_room(max(names, default=-1))
+        self._concept_rows[list(names)] = self.phrase_rows(list(names.values()))
+
     def concept_rows(self, ids: Array) -> Array:
-        if (lacking := ids.max(initial=-1) + 1 - len(self._concept_rows)) > 0:
-            self._concept_rows = np.pad(self._concept_rows, (0, lacking), constant_values=-1)
+        self._make_room(ids.max(initial=-1))
         if len(new := np.unique(ids[self._concept_rows[ids] < 0])):
             names, degrees = concept_details(self._graph, new.tolist())
             rows = self._concept_rows[new] = self.phrase_rows(names)
             self.degrees[rows] = degrees
         return self._concept_rows[ids]
+
+    def _make_room(self, highest_id: int) -> None:
+        if (lacking := highest_id + 1 - len(self._concept_rows)) > 0:
+            self._concept_rows = np.pad(self._concept_rows, (0, lacking), constant_values=-1)

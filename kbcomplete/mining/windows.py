@@ -14,12 +14,13 @@ from kbcomplete.text.sentences import tokenise
 class Windows:
     """The tokens of every window that is the context of one of `pairs`."""
 
-    def __init__(self, corpus: Corpus, pairs: Pairs, table: VectorTable) -> None:
-        self._numbers = np.unique(pairs.windows()[pairs.has_text])
+    def __init__(self, corpus: Corpus | None, pairs: Pairs, table: VectorTable) -> None:
+        self._numbers = np.unique(pairs.windows()[pairs.has_window])
         vocabulary: dict[str, int] = {}
         words: list[int] = []
         sizes = np.zeros((len(self._numbers), 2), np.int64)
         for place, number in enumerate(self._numbers.tolist()):
+            assert corpus, "pairs with text come from a corpus"
             for half, tokens in enumerate(map(tokenise, corpus.window(number))):
                 words += [vocabulary.setdefault(token, len(vocabulary)) for token in tokens]
                 sizes[place, half] = len(tokens)
@@ -30,13 +31,13 @@ class Windows:
     def reading_order(self, pairs: Pairs) -> Array:
         """The pairs' rows, so ordered that a batch has few windows, all of about one length."""
         numbers, lengths = pairs.windows(), np.zeros(len(pairs), np.int64)
-        places = np.searchsorted(self._numbers, numbers[pairs.has_text])
-        lengths[pairs.has_text] = self._lengths[places]
+        places = np.searchsorted(self._numbers, numbers[pairs.has_window])
+        lengths[pairs.has_window] = self._lengths[places]
         return np.lexsort((numbers, lengths))
 
     def tensors(self, pairs: Pairs) -> dict[str, torch.Tensor]:
         """The text fields of a `PairBatch`."""
-        meetings = Meetings.unpack(pairs.meeting[pairs.has_text])
+        meetings = Meetings.unpack(pairs.meeting[pairs.has_window])
         numbers, row = np.unique(meetings.window, return_inverse=True)
         places = np.searchsorted(self._numbers, numbers)
         lengths = self._lengths[places]
@@ -53,7 +54,7 @@ class Windows:
         second = start >= middle
         sentence = (np.where(second, middle, 0), np.where(second, lengths[row], middle))
         end_spans = np.zeros((2, len(pairs)), np.int64)
-        end_spans[:, pairs.has_text] = span + 1
+        end_spans[:, pairs.has_window] = span + 1
         return {
             "tokens": torch.from_numpy(tokens),
             "lengths": torch.from_numpy(lengths),

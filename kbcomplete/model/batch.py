@@ -6,8 +6,8 @@ from typing import Self
 import torch
 from torch import Tensor
 
-#: The columns of `PairBatch.statistics`.
-STATISTICS = 10
+#: The columns of `PairBatch.statistics` and `wording`, and the channels of `nearness`.
+STATISTICS, WORDING, NEARNESS = 10, 10, 5
 
 
 @dataclass(frozen=True)
@@ -23,11 +23,17 @@ class PairBatch:
     edge_type: Tensor
     nodes_by_hop: list[int]
     edges_by_hop: list[int]
+    #: [concepts, edge types + 1]: log counts of edges, then a mark for a concept that is new.
+    degrees: Tensor
+    #: [concepts, detail size]: vectors from a larger encoder, if there is one.
+    details: Tensor
 
     #: [2, pairs]: each end's place among the nodes.
     ends: Tensor
-    #: [2, pairs, 2, edge types]: maximum and soft sum of the other end's likeness to neighbours.
+    #: [2, pairs, NEARNESS, edge types]: `Surroundings.nearness`, then `Echoes`.
     nearness: Tensor
+    #: [2, pairs, WORDING]: what the two names have in common.
+    wording: Tensor
     #: [2, pairs, STATISTICS]: counts and PMI as each end sees them; zero without a corpus.
     statistics: Tensor
 
@@ -42,8 +48,15 @@ class PairBatch:
     lengths: Tensor
     #: [phrases, 5], as `DilatedCNN` takes them.
     spans: Tensor
-    #: [2, pairs]: one more than each end's place among the spans, or 0 without a corpus.
+    #: [2, pairs]: one more than each end's place among the spans, or 0 without a sentence.
     end_spans: Tensor
+
+    @property
+    def has_text(self) -> Tensor:
+        return self.statistics[0, :, 0] > 0
+
+    def concept_vectors(self) -> Tensor:
+        return self.vectors[self.nodes[: len(self.degrees)]]
 
     def to(self, device: torch.device) -> Self:
         moved = {
@@ -58,7 +71,7 @@ class PairBatch:
 class Targets:
     #: [2, pairs, relations]: 1 where the graph has the fact from that end to the other.
     facts: Tensor
-    #: [pairs]: the log of how much commoner linked pairs are in the sample than in a corpus.
+    #: [pairs]: the log of how much commoner linked pairs are in the sample than among its like.
     sampling_shift: Tensor
 
     def to(self, device: torch.device) -> "Targets":

@@ -20,6 +20,12 @@ class RelationWeightedConv(nn.Module):
         self.normalise = normalise
 
     def forward(self, x: Tensor, edge_index: Tensor, edge_type: Tensor, targets: int) -> Tensor:
+        return self.with_sums(x, edge_index, edge_type, targets)[0]
+
+    def with_sums(
+        self, x: Tensor, edge_index: Tensor, edge_type: Tensor, targets: int
+    ) -> tuple[Tensor, Tensor]:
+        """h, and the sum of w[type] * x_u behind it."""
         source, target = edge_index
         bounds = torch.searchsorted(target, torch.arange(targets + 1, device=x.device))
         weight = self.importance.index_select(0, edge_type)
@@ -31,4 +37,4 @@ class RelationWeightedConv(nn.Module):
         h = nn.functional.linear(summed, self.linear.weight) + total[:, None] * self.linear.bias
         if self.normalise:
             h = h * bounds.diff().clamp(min=1).rsqrt()[:, None]
-        return torch.relu(h)
+        return torch.relu(h), summed

@@ -5,10 +5,12 @@ from torch import Tensor, nn
 from torch.nn.functional import embedding
 
 from kbcomplete.facts import RELATIONS
-from kbcomplete.model.batch import STATISTICS, PairBatch
+from kbcomplete.model.batch import NEARNESS, STATISTICS, WORDING, PairBatch
+from kbcomplete.model.dropout import Dropout
 from kbcomplete.model.edge_types import EDGE_TYPES, FOLDED, SYMMETRIC
+from kbcomplete.model.knowledge import Knowledge
 
-_PATH_SIZE = 32
+_PATH_SIZE, _COSINES = 32, 5
 
 
 class PairHead(nn.Module):
@@ -28,54 +30,53 @@ class PairHead(nn.Module):
         self.register_buffer("folded", torch.from_numpy(FOLDED), persistent=False)
         self.register_buffer("symmetric", torch.from_numpy(SYMMETRIC), persistent=False)
         self.phrase = nn.Sequential(nn.Linear(vector_size, size), nn.LayerNorm(size))
-        self.alone = nn.Linear(2 * size + EDGE_TYPES, 2 * hidden)
-        self.as_either_end = nn.Linear(2 * size, 2 * size)
+        per_concept = 2 * size + EDGE_TYPES + 1
+        self.alone = nn.Linear(per_concept, 2 * hidden)
+        self.as_either_end = nn.Linear(per_concept, 2 * size)
         self.path_kinds = nn.Parameter(torch.zeros(EDGE_TYPES**2, _PATH_SIZE))
-        per_end = size + 3 * EDGE_TYPES + _PATH_SIZE + STATISTICS + context_size + 1
-        self.together = nn.Linear(per_end, 2 * hidden, bias=False)
+        learned = size + _PATH_SIZE + context_size + _COSINES
+        self.together = nn.Linear(learned, 2 * hidden, bias=False)
+        # Apart, since inputs that are given need no gradient.
+        given = (NEARNESS + 1) * EDGE_TYPES + WORDING + STATISTICS
+        self.given = nn.Linear(given, 2 * hidden, bias=False)
         self.output = nn.Sequential(
-            nn.ReLU(),
+            nn.SiLU(),
+            Dropout(dropout / 2.5),
             nn.Linear(hidden, hidden // 2),
-            nn.ReLU(),
+            nn.SiLU(),
             nn.Linear(hidden // 2, 1 + len(RELATIONS)),
         )
         # One rule for all relations, so that a rare one profits from the common ones.
-        self.analogy = nn.Parameter(torch.tensor([1.0, 0.5, 0.5]))
-        self.dropout = nn.Dropout(dropout)
+        self.analogy = nn.Parameter(torch.tensor([1.0, *[0.25] * (NEARNESS - 1), 0.5]))
+        self.dropout = Dropout(dropout)
 
     def forward(
-        self, batch: PairBatch, knowledge: Tensor, context: Tensor
+        self, batch: PairBatch, knowledge: Knowledge, context: Tensor
     ) -> tuple[Tensor, Tensor]:
-        vectors = batch.vectors[batch.nodes[: len(knowledge)]]
-        degrees = self._degrees(batch)
-        concepts = self.dropout(torch.cat([self.phrase(vectors), knowledge], dim=1))
+        vectors, details = batch.concept_vectors(), batch.details.float()
+        phrases = self.phrase(torch.cat([vectors, details], dim=1))
+        concepts = self.dropout(torch.cat([phrases, knowledge.states], dim=1))
+        concepts = torch.cat([concepts, batch.degrees], dim=1)
         as_head, as_tail = embedding(batch.ends, self.as_either_end(concepts)).chunk(2, dim=2)
-        cosine = embedding(batch.ends, vectors).prod(0).sum(1)
-        seen_from_end = [
-            as_head * as_tail.flip(0),
-            batch.nearness.flatten(2),
-            *self._paths(batch),
-            batch.statistics,
-            context,
-            4 * cosine.expand(2, -1)[:, :, None],
-        ]
-        pair = self.together(torch.cat([part.to(as_head.dtype) for part in seen_from_end], dim=2))
-        alone = embedding(batch.ends, self.alone(torch.cat([concepts, degrees], dim=1)))
-        near, far = (pair + alone).chunk(2, dim=2)
+        path_sums, path_kinds = self._paths(batch)
+        cosines = 4 * _cosines(batch.ends, vectors, knowledge.profiles)
+        detailed = 4 * torch.linalg.vecdot(*embedding(batch.ends, details)).expand(2, -1)
+        learned, given = (
+            torch.cat([part.to(as_head.dtype) for part in parts], dim=2)
+            for parts in (
+                [as_head * as_tail.flip(0), path_kinds, context, cosines, detailed[:, :, None]],
+                [batch.nearness.flatten(2), path_sums, batch.wording, batch.statistics],
+            )
+        )
+        pair = self.together(learned) + self.given(given)
+        near, far = (pair + embedding(batch.ends, self.alone(concepts))).chunk(2, dim=2)
         logits = self.output(near + far.flip(0)).float()
 
-        likeness, soft_sum = batch.nearness.float().unbind(2)
-        has_any = embedding(batch.ends, degrees).clamp(max=1)
-        votes = self.analogy[0] * likeness + self.analogy[1] * soft_sum + self.analogy[2] * has_any
+        has_any = embedding(batch.ends, batch.degrees[:, :EDGE_TYPES].clamp(max=1))
+        votes = (batch.nearness * self.analogy[:-1, None]).sum(2) + self.analogy[-1] * has_any
         arriving, leaving = votes.index_select(2, self.folded).unflatten(2, (-1, 2)).unbind(3)
         relations = logits[:, :, 1:] + leaving + arriving.flip(0) - 4.0
         return logits[:, :, 0].mean(0) - 3.0, relations.where(~self.symmetric, relations.mean(0))
-
-    def _degrees(self, batch: PairBatch) -> Tensor:
-        concepts, edges = batch.nodes_by_hop[0], batch.edges_by_hop[0]
-        slots = batch.edge_index[1, :edges] * EDGE_TYPES + self.folded[batch.edge_type[:edges]]
-        counts = batch.vectors.new_zeros(concepts * EDGE_TYPES)
-        return counts.index_add(0, slots, counts.new_ones(edges)).view(concepts, -1).log1p()
 
     def _paths(self, batch: PairBatch) -> tuple[Tensor, Tensor]:
         """Adamic-Adar sums by the type at each end, and a learned vector for each two types."""
@@ -87,3 +88,10 @@ class PairHead(nn.Module):
         kinds = embedding(types * EDGE_TYPES + types.flip(0), self.path_kinds) * weight[:, None]
         summed = kinds.new_zeros(2, pairs, _PATH_SIZE).index_add(1, batch.path_pair, kinds)
         return (4 * by_type).log1p().view(2, pairs, -1), (20 * summed).asinh()
+
+
+def _cosines(ends: Tensor, vectors: Tensor, profiles: Tensor) -> Tensor:
+    """[2, pairs, 4]: between an end's vector and profile, and the other end's."""
+    one, other = embedding(ends, torch.cat([vectors, profiles], dim=1)).unflatten(2, (2, -1))
+    cosines = one @ other.mT
+    return torch.stack([cosines, cosines.mT]).flatten(2)

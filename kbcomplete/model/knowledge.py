@@ -1,6 +1,7 @@
 """The paper's knowledge layer: a GCN layer a hop, then a highway layer."""
 
 from itertools import pairwise
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -11,9 +12,15 @@ from kbcomplete.model.gcn import RelationWeightedConv
 from kbcomplete.model.highway import Highway
 
 
-class KnowledgeEncoder(nn.Module):
-    """Returns [concepts, size] for the concepts that a batch was sampled around."""
+class Knowledge(NamedTuple):
+    """A row for each concept that a batch was sampled around."""
 
+    states: Tensor
+    #: The direction of the neighbours' vectors, as the first layer weighs them.
+    profiles: Tensor
+
+
+class KnowledgeEncoder(nn.Module):
     def __init__(self, vector_size: int, size: int, hops: int) -> None:
         super().__init__()
         # Layers before the last run on many times more concepts, so they are narrow.
@@ -27,15 +34,18 @@ class KnowledgeEncoder(nn.Module):
         self.norm = nn.LayerNorm(size)
         self.highway = Highway(size)
 
-    def forward(self, batch: PairBatch) -> Tensor:
+    def forward(self, batch: PairBatch) -> Knowledge:
         source, target = batch.edge_index
         # The first layer reads the table of vectors in place.
         x, edge_index = batch.vectors, torch.stack([batch.nodes[source], target])
         for depth, layer in enumerate(self.layers):
             hops_left = len(self.layers) - depth
             nodes, edges = sum(batch.nodes_by_hop[:hops_left]), sum(batch.edges_by_hop[:hops_left])
-            x = layer(x, edge_index[:, :edges], batch.edge_type[:edges], nodes)
+            assert isinstance(layer, RelationWeightedConv)
+            x, sums = layer.with_sums(x, edge_index[:, :edges], batch.edge_type[:edges], nodes)
+            if not depth:
+                profiles = nn.functional.normalize(sums[: batch.nodes_by_hop[0]], eps=0.01)
             if hops_left > 1:
                 x = x + self.own[depth](batch.vectors.index_select(0, batch.nodes[:nodes]))
             edge_index = batch.edge_index
-        return self.highway(self.norm(x))
+        return Knowledge(self.highway(self.norm(x)), profiles)

@@ -1,5 +1,6 @@
 """What the graph says of a pair, apart from the pair's own edges."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from kbcomplete.arrays import Array, run_starts
 from kbcomplete.model.edge_types import EDGE_TYPES, FOLDED
 from kbcomplete.sequences import batches
 
-_SHARPNESS = 10.0
+_SHARPNESS = 8.0
 _PAIRS_A_JOIN = 50_000
 
 
@@ -28,13 +29,14 @@ class Paths(NamedTuple):
 class Adjacency:
     """The edges of some concepts. Concepts and their neighbours are rows of one table of vectors.
 
-    Pairs are given as [pairs, 2] places among `concepts`.
+    `edges` is (a place among `concepts`, type, the neighbour's row). Pairs are given as
+    [pairs, 2] such places.
     """
 
-    def __init__(self, concepts: Array, counts: Array, neighbours: Array, types: Array) -> None:
+    def __init__(self, concepts: Array, edges: Array) -> None:
         self.concepts = concepts
+        owners, types, neighbours = edges
         self._shape = (len(concepts), EDGE_TYPES, int(neighbours.max(initial=0)) + 1)
-        owners = np.repeat(np.arange(len(concepts)), counts)
         # A stable sort keeps the neighbours in the caller's order, whatever their rows.
         packed = np.ravel_multi_index((owners, FOLDED[types], neighbours), self._shape)
         distinct = np.sort(np.unique(packed, return_index=True)[1])
@@ -45,7 +47,7 @@ class Adjacency:
     def nearness(self, pairs: Array, vectors: torch.Tensor) -> Array:
         """[2, pairs, 2, edge types]: how like the other end each end's neighbours are.
 
-        For each edge type, the highest cosine, and log(1 + sum of exp(10 * (cosine - 0.7))).
+        For each edge type, the highest cosine, and log(1 + sum of exp(8 * (cosine - 0.6))).
         """
         result = np.zeros((2 * len(pairs), 2, EDGE_TYPES), np.float16)
         anchors, partners = pairs.T.ravel(), self.concepts[pairs.T[::-1].ravel()]
@@ -63,19 +65,16 @@ class Adjacency:
             starts = run_starts(types)
             block = np.zeros((len(mine), 2, EDGE_TYPES), np.float16)
             block[:, 0, types[starts]] = np.maximum.reduceat(cosines, starts, axis=1).clip(min=0)
-            softened = np.exp(_SHARPNESS * (cosines - 0.7))
+            softened = np.exp(_SHARPNESS * (cosines - 0.6))
             block[:, 1, types[starts]] = np.log1p(np.add.reduceat(softened, starts, axis=1))
             result[mine] = block
         return result.reshape(2, len(pairs), 2, EDGE_TYPES)
 
     def paths(self, pairs: Array) -> Paths:
         """A path for each neighbour that both ends have, by the first of its edge types."""
-        concepts, _, rows = self._shape
-        first = np.unique(self._owners * rows + self._neighbours, return_index=True)[1]
-        at = (self._owners[first], self._neighbours[first])
-        types = self._types[first].astype(np.int16) + 1
-        typed = scipy.sparse.csr_array((types, at), shape=(concepts, rows))
-        counts, ends, middles = [np.zeros(1, int)], [np.empty((2, 0), int)], [np.empty(0, int)]
+        typed = self._first_types
+        counts, middles = [np.zeros(1, int)], [np.empty(0, np.int32)]
+        ends = [np.empty((2, 0), np.int16)]
         for batch in batches(pairs, _PAIRS_A_JOIN):
             one, other = (typed[end] for end in batch.T)
             # Element-wise products keep the shared neighbours; the quotient is the other type.
@@ -84,3 +83,12 @@ class Adjacency:
             ends.append(np.stack([own.data, product.data // own.data]) - 1)
             middles.append(product.indices)
         return Paths(np.cumsum(np.concatenate(counts)), np.hstack(ends), np.concatenate(middles))
+
+    @cached_property
+    def _first_types(self) -> scipy.sparse.csr_array:
+        """[concepts, rows]: one more than the type of the first edge between the two."""
+        concepts, _, rows = self._shape
+        first = np.unique(self._owners * rows + self._neighbours, return_index=True)[1]
+        at = np.array([self._owners[first], self._neighbours[first]], np.int32)
+        types = self._types[first].astype(np.int16) + 1
+        return scipy.sparse.csr_array((types, at), shape=(concepts, rows))

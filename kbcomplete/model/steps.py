@@ -4,9 +4,10 @@ import torch
 
 from kbcomplete.model.batch import Labelled, PairBatch
 from kbcomplete.model.device import mixed_precision
-from kbcomplete.model.scorer import FactScorer, Scores
+from kbcomplete.model.loss import Scores, loss
+from kbcomplete.model.scorer import FactScorer
 
-LEARNING_RATE = 2e-3
+LEARNING_RATE, WEIGHT_DECAY = 4e-3, 0.5
 
 
 @torch.no_grad()
@@ -17,7 +18,9 @@ def score(model: FactScorer, batch: PairBatch, device: torch.device) -> Scores:
 
 
 def new_optimiser(model: FactScorer) -> torch.optim.AdamW:
-    return torch.optim.AdamW(model.parameters(), LEARNING_RATE, weight_decay=0.5, fused=True)
+    return torch.optim.AdamW(
+        model.parameters(), LEARNING_RATE, weight_decay=WEIGHT_DECAY, fused=True
+    )
 
 
 def training_step(
@@ -27,5 +30,5 @@ def training_step(
     with mixed_precision(device):
         scores = model(batch.to(device))
     optimiser.zero_grad()
-    (model.loss(scores, targets.to(device)) / len(scores.linked)).backward()
+    (loss(scores, targets.to(device)) / len(scores.linked)).backward()
     optimiser.step()

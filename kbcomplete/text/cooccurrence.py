@@ -16,10 +16,11 @@ from kbcomplete.text.sentences import tokenise
 CLOSE, SAME_SENTENCE, CONSECUTIVE = range(3)
 #: Phrases are close with at most this many tokens between them.
 CLOSE_GAP = 3
-MEETINGS_KEPT = 3
+MEETINGS_KEPT = 5
 
 _SHARD_SENTENCES = 4000
 _COST_BAND = COSTS // 4
+_NESTED_COST = 12
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,10 @@ def count_shard(shard: Sequence[Document], linker: Linker) -> Cooccurrence:
     )
     nearness = np.where(across, CONSECUTIVE, np.where(gap <= CLOSE_GAP, CLOSE, SAME_SENTENCE))
     words = width[here] + across * width[there]
-    cost = nearness * _COST_BAND + np.minimum(2 * gap + words // 2, _COST_BAND - 1)
+    # `hot dog` is poor evidence about dogs.
+    nested = _is_nested(sentence, start, length)
+    unfit = 2 * gap + words // 2 + _NESTED_COST * (nested[one] | nested[other])
+    cost = nearness * _COST_BAND + np.minimum(unfit, _COST_BAND - 1)
     shift = looks_back[here] * width[here - 1]
     spans = np.array(
         [
@@ -120,6 +124,17 @@ def count_shard(shard: Sequence[Document], linker: Linker) -> Cooccurrence:
     return Cooccurrence(
         len(shard), Counter(seen.tolist()), *_by_pair(keys, document[here], meeting)
     )
+
+
+def _is_nested(sentence: Array, start: Array, length: Array) -> Array:
+    """Whether each mention starts or ends where a longer one does."""
+    nested = np.zeros(len(start), bool)
+    for edge in (start, start + length):
+        _, shared = np.unique(sentence << 8 | edge, return_inverse=True)
+        longest = np.zeros(len(start), np.int64)
+        np.maximum.at(longest, shared, length)
+        nested |= length < longest[shared]
+    return nested
 
 
 def _by_pair(keys: Array, documents: Array, meetings: Array) -> tuple[Array, Array, Array]:

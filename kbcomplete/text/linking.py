@@ -1,7 +1,7 @@
 """Finding the graph's concepts in sentences."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from kbcomplete.text.sentences import tokenise
@@ -55,8 +55,11 @@ class Linker:
             self._forms[token] = tuple(dict.fromkeys(forms))
             if token.isalpha() and token not in FUNCTION_WORDS:
                 first_words.update(forms)
-        found = self._lookup(sorted(first_words - self._asked))
+        self.add(self._lookup(sorted(first_words - self._asked)))
         self._asked |= first_words
+
+    def add(self, found: Mapping[str, int]) -> None:
+        """Link these names too, to these ids."""
         # Where names share their tokens, the plainest wins: "t shirt" over "t-shirt".
         for name in sorted(found, key=lambda name: (len(name), name)):
             if (phrase := _phrase(name)) and phrase not in self._concepts:

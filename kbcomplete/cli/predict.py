@@ -1,0 +1,36 @@
+"""kbc predict"""
+
+from dataclasses import fields
+from typing import Any
+
+import click
+
+import kbcomplete
+from kbcomplete.cli.options import format_option, model_options, with_graph
+from kbcomplete.cli.printing import as_row, print_rows
+
+
+@click.command("predict")
+@click.argument("head")
+@click.argument("relation", default="_")
+@click.argument("tail", default="_")
+@click.option("--top", type=click.IntRange(1), default=10, show_default=True)
+@click.option("--unfiltered", is_flag=True, help="Untyped relations and groups of people too.")
+@model_options
+@format_option
+@with_graph
+def command(
+    graph: "kbcomplete.Graph", head: str, relation: str, tail: str, table_format: str, **rest: Any
+) -> None:
+    """Complete a fact, or score a whole one. Any phrase will do, and _ leaves a place open.
+
+    \b
+    kbc predict trombone IsA
+    kbc predict "pommel horse" AtLocation gym
+    kbc predict _ UsedFor cutting
+    """
+    given = (None if part in ("_", "?") else part for part in (head, relation, tail))
+    rows = list(map(as_row, kbcomplete.predict(graph, *given, **rest)))
+    if table_format == "table":
+        rows = [row | {"paths": row["paths"][:1]} for row in rows]
+    print_rows([field.name for field in fields(kbcomplete.Prediction)], rows, table_format)

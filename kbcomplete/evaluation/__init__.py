@@ -1,0 +1,1 @@
+"""Measuring the model: hidden facts, and published benchmarks."""

@@ -1,0 +1,182 @@
+"""Hiding facts, training on the rest, and seeing how many come back."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple, dataclass
+from typing import Literal, get_args
+
+import numpy as np
+
+from kbcomplete.arrays import Array, find, pair_ends, pair_keys
+from kbcomplete.errors import InputError
+from kbcomplete.evaluation.metrics import ALL, TYPED_ONLY, Figures, Ranking, ranking_of
+from kbcomplete.evaluation.scratch import scratch_graph
+from kbcomplete.evaluation.splits import CONSECUTIVE, Protocol, Split
+from kbcomplete.facts import RELATIONS
+from kbcomplete.graph.connection import Graph
+from kbcomplete.graph.schema import require_loaded
+from kbcomplete.mining.filters import worth_scoring
+from kbcomplete.mining.known import KnownFacts
+from kbcomplete.mining.models import train_on
+from kbcomplete.mining.output import output_file
+from kbcomplete.mining.ranking import choose
+from kbcomplete.mining.scoring import confidences
+from kbcomplete.mining.settings import DEFAULT_SALTS, ModelSettings, Selection
+from kbcomplete.mining.workbench import Workbench
+from kbcomplete.model.device import choose_device
+from kbcomplete.places import StrPath
+from kbcomplete.progress import log
+from kbcomplete.text.corpus import Corpus, CorpusSource, as_corpus
+
+Hide = Literal["pairs", "concepts"]
+#: The typed relations, after the default filters.
+QUEUE = "queue"
+
+
+@dataclass(frozen=True)
+class Recovery:
+    pool: str
+    #: all, typed, queue, or one relation.
+    relations: str
+    facts: float
+    ap: float
+    p_at_100: float
+    p_at_1000: float
+    ece: float | None
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    #: Means over the salts that hide a fact of the row's kind.
+    rows: list[Recovery]
+    by_salt: dict[str, list[Recovery]]
+    #: The mean, for one salt.
+    training_seconds: float
+
+
+@dataclass(frozen=True)
+class _Trial:
+    figures: dict[tuple[str, str], Figures]
+    #: Of the main pool, for the plots.
+    rankings: dict[str, Ranking]
+    training_seconds: float
+
+
+def evaluate(
+    graph: Graph,
+    corpus: CorpusSource,
+    *,
+    salts: Sequence[str] = DEFAULT_SALTS,
+    hide: Hide = "pairs",
+    without: Sequence[str] = (),
+    report: StrPath | None = None,
+    hops: int = ModelSettings.hops,
+    neighbours: int = ModelSettings.neighbours,
+    seed: int = ModelSettings.seed,
+    vectors: StrPath | None = None,
+    device: str = "auto",
+) -> Evaluation:
+    """For each salt, train on a copy of `graph` with facts hidden, and rank the corpus's pairs.
+
+    `graph` and its models stay as they are. `without` names parts of the model to leave out, and
+    `report` an HTML file for the table and plots.
+    """
+    salts = [salts] if isinstance(salts, str) else list(dict.fromkeys(map(str, salts)))
+    if hide not in get_args(Hide) or not salts:
+        raise InputError("Give at least one salt, and hide either pairs or concepts.")
+    settings = ModelSettings.of(hops, neighbours, seed, vectors, without)
+    choose_device(device)
+    corpus = as_corpus(corpus)
+    file = None if report is None else output_file(report, corpus)
+    require_loaded(graph)
+    protocol = Protocol(graph, corpus)
+    splits = {salt: protocol.split(salt, hide) for salt in salts}
+    for salt, split in splits.items():
+        if not any(split.hidden.links(keys).any() for keys in split.pools.values()):
+            raise InputError(
+                f"No fact that the salt {salt!r} hides joins two words that meet in the corpus, "
+                "so there is nothing to find. Evaluate on more text."
+            )
+
+    trials = {}
+    for number, (salt, split) in enumerate(splits.items(), 1):
+        log.info("Salt %s (%d of %d): hiding %s.", salt, number, len(salts), hide)
+        trials[salt] = _trial(protocol, split, corpus, settings, device)
+    evaluation = Evaluation(
+        _means([trial.figures for trial in trials.values()]),
+        {salt: _means([trial.figures]) for salt, trial in trials.items()},
+        float(np.mean([trial.training_seconds for trial in trials.values()])),
+    )
+    if file:
+        from kbcomplete.evaluation.report import write_report
+
+        rankings = {salt: trial.rankings for salt, trial in trials.items()}
+        write_report(file, f"Hidden {hide}: {', '.join(corpus.source_names)}", evaluation, rankings)
+    return evaluation
+
+
+def _trial(
+    protocol: Protocol, split: Split, corpus: Corpus, settings: ModelSettings, device: str
+) -> _Trial:
+    uris = protocol.uris
+    visible = ((uris[h], RELATIONS[r].name, uris[t]) for h, r, t in split.visible.tolist())
+    with scratch_graph(visible) as graph:
+        start = time.perf_counter()
+        bench = Workbench(graph, corpus, settings, device)
+        stored = train_on(bench)
+        seconds = time.perf_counter() - start
+
+        # The copy has ids of its own. A pair that mining does not meet is never found.
+        around, known = bench.surroundings(bench.concepts), KnownFacts.among(graph, bench.concepts)
+        copied = np.zeros(max(uris) + 1, np.int64) + bench.concepts.max() + 1
+        by_name = dict(zip(around.names, around.concepts.tolist(), strict=True))
+        shared = [concept for concept, name in protocol.names.items() if name in by_name]
+        copied[shared] = [by_name[protocol.names[concept]] for concept in shared]
+        met, network = bench.pairs(stored.card.uses_text), stored.network(bench.device)
+
+        figures: dict[tuple[str, str], Figures] = {}
+        plotted = {}
+        for pool, keys in split.pools.items():
+            one, other = copied[pair_ends(keys)].T
+            found, places = find(met.keys, pair_keys(one, other))
+            order = np.argsort(~found, kind="stable")
+            truth = split.hidden.of(keys)
+            truth = np.where((one > other)[:, None], truth[::-1], truth)[:, order]
+            pairs = met[places[found]]
+            raw, queue = np.full((2, *truth.shape), np.nan, np.float32)
+            raw[:, : len(pairs)] = confidences(bench, network, around, pairs)
+
+            rows = np.flatnonzero(worth_scoring(pairs.keys, around, known))
+            everything = Selection(len(keys) + 1, 0.0, (), unfiltered=False)
+            kept, _ = choose([(rows, raw[:, rows])], pairs.keys, around, known, everything, {})
+            queue[kept["end"], kept["pair"], kept["relation"]] = kept["confidence"]
+
+            rankings = _rankings(raw, queue, truth, by_relation=pool == CONSECUTIVE)
+            figures |= {(pool, name): one.figures() for name, one in rankings.items() if one.facts}
+            if pool == CONSECUTIVE:
+                plotted = {name: rankings[name] for name in (ALL, TYPED_ONLY)}
+    return _Trial(figures, plotted, seconds)
+
+
+def _rankings(raw: Array, queue: Array, truth: Array, *, by_relation: bool) -> dict[str, Ranking]:
+    listed = np.flatnonzero(truth.any(axis=(0, 1)) & by_relation)
+    return {
+        **{name: ranking_of(raw, truth, name) for name in (ALL, TYPED_ONLY)},
+        QUEUE: ranking_of(queue, truth, TYPED_ONLY),
+        **{RELATIONS[one].name: ranking_of(raw, truth, RELATIONS[one].name) for one in listed},
+    }
+
+
+def _means(trials: Sequence[Mapping[tuple[str, str], Figures]]) -> list[Recovery]:
+    """The summaries of every pool, then the relations with the most facts first."""
+    rows = []
+    for key in dict.fromkeys(key for trial in trials for key in trial):
+        *columns, errors = zip(*(astuple(one[key]) for one in trials if key in one), strict=True)
+        facts, ap, at_100, at_1000 = np.mean(columns, axis=1).tolist()
+        measured = [error for error in errors if error is not None]
+        ece = float(np.mean(measured)) if measured else None
+        rows.append(Recovery(*key, round(facts, 1), ap, at_100, at_1000, ece))
+    summaries = [row for row in rows if row.relations in (ALL, TYPED_ONLY, QUEUE)]
+    return summaries + sorted(
+        set(rows) - set(summaries), key=lambda row: (-row.facts, row.relations)
+    )

@@ -1,0 +1,73 @@
+"""An evaluation as one HTML file that needs no other."""
+
+import base64
+import html
+import io
+from collections.abc import Mapping
+from dataclasses import astuple
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from matplotlib.figure import Figure
+
+from kbcomplete.evaluation.metrics import Ranking
+from kbcomplete.files import replacing
+
+if TYPE_CHECKING:
+    from kbcomplete.evaluation.hidden_facts import Evaluation
+
+_HEADINGS = ("pool", "relations", "facts", "AP", "P@100", "P@1000", "calibration error")
+#: A point of the reliability plot is this large for one triple, and grows with the log of more.
+_DOT = 6
+_PAGE = """<!DOCTYPE html>
+<html lang="en"><meta charset="utf-8"><title>{title}</title>
+<style>
+body {{ font: 16px system-ui, sans-serif; max-width: 60em; margin: 2em auto; padding: 0 1em }}
+img {{ width: 100% }} table {{ border-collapse: collapse }}
+th, td {{ padding: .2em .8em; text-align: right; border-bottom: 1px solid #ddd }}
+tr > :nth-child(-n+2) {{ text-align: left }}
+</style>
+<h1>{title}</h1>
+<p>Pairs of words in consecutive sentences, a line for each salt. A true fact that the graph never
+listed counts as wrong, so every precision is a lower bound.</p>
+<img alt="Precision against recall, and confidence against the share listed" src="{plots}">
+<p>Means over the salts {salts}. The queue is the typed relations after the default filters.</p>
+<table>{rows}</table></html>
+"""
+
+
+def write_report(
+    file: Path, title: str, evaluation: "Evaluation", rankings: Mapping[str, Mapping[str, Ranking]]
+) -> None:
+    """`rankings` are by salt, then by their relations."""
+    rows = [[f"<th>{heading}" for heading in _HEADINGS]]
+    for pool, relations, facts, *figures in map(astuple, evaluation.rows):
+        numbers = ("" if figure is None else f"{figure:.3f}" for figure in figures)
+        rows.append([f"<td>{cell}" for cell in (pool, relations, f"{facts:,.0f}", *numbers)])
+    page = _PAGE.format(
+        title=html.escape(title),
+        salts=html.escape(", ".join(rankings)),
+        plots=f"data:image/svg+xml;base64,{base64.b64encode(_plots(rankings)).decode()}",
+        rows="\n".join("<tr>" + "".join(row) for row in rows),
+    )
+    with replacing(file) as scratch:
+        scratch.write_text(page, encoding="utf-8", errors="replace")
+
+
+def _plots(rankings: Mapping[str, Mapping[str, Ranking]]) -> bytes:
+    figure = Figure(figsize=(10, 4.5), layout="constrained")
+    curves, reliability = figure.subplots(1, 2)
+    reliability.plot([0, 1], [0, 1], color="grey", linestyle=":")
+    for number, of_salt in enumerate(rankings.values()):
+        for colour, (name, ranking) in enumerate(of_salt.items()):
+            label = None if number else f"{name} relations"
+            curves.plot(*ranking.curve(), color=f"C{colour}", linewidth=1, label=label)
+            sizes, said, right = ranking.reliability()
+            reliability.scatter(said, right, _DOT * sizes**0.35, f"C{colour}", alpha=0.7)
+    limits = {"xlim": (0, 1), "ylim": (0, 1.02)}
+    curves.set(title="Precision and recall", xlabel="recall", ylabel="precision", **limits)
+    reliability.set(title="Reliability", xlabel="confidence", ylabel="share listed", **limits)
+    curves.legend()
+    image = io.BytesIO()
+    figure.savefig(image, format="svg")
+    return image.getvalue()

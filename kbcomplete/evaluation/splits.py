@@ -1,0 +1,133 @@
+"""The hidden-fact protocol: what is hidden, and in which pools it is looked for."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+from kbcomplete.arrays import Array, pair_ends, pair_keys, scramble
+from kbcomplete.facts import concept_name
+from kbcomplete.graph.concepts import english_concepts
+from kbcomplete.graph.connection import Graph
+from kbcomplete.graph.neighbourhoods import facts_among
+from kbcomplete.mining.known import KnownFacts
+from kbcomplete.mining.linked_corpus import linker_for
+from kbcomplete.text.corpus import Corpus
+from kbcomplete.text.sentences import tokenise
+from kbcomplete.text.words import lemma
+
+HIDDEN_PAIRS, HIDDEN_CONCEPTS = 0.2, 0.1
+#: A hidden concept is looked for if this many documents name it.
+RECURRING = 5
+CONSECUTIVE, ONE_SENTENCE, PHRASES = "consecutive", "sentence", "phrases"
+
+_PLACEHOLDER_OR_WORD = re.compile(r"\[\w+\]|([^\W\d_]{2,})")
+
+
+@dataclass(frozen=True)
+class Split:
+    """Concepts have the ids of the whole graph."""
+
+    #: Rows of head, relation number and tail.
+    visible: Array
+    hidden: KnownFacts
+    #: By the pool's name, its sorted pair keys.
+    pools: dict[str, Array]
+
+
+def words_of(sentence: str) -> set[str]:
+    """The protocol's own rule, which owes nothing to how kbc links phrases."""
+    found = _PLACEHOLDER_OR_WORD.findall(sentence.lower())
+    return {lemma(word) for word in found if word and word not in ENGLISH_STOP_WORDS}
+
+
+class Protocol:
+    """A graph's English facts, and the pairs of its concepts that meet in a corpus."""
+
+    def __init__(self, graph: Graph, corpus: Corpus) -> None:
+        self.uris = english_concepts(graph)
+        self.names = {concept: concept_name(uri) for concept, uri in self.uris.items()}
+        self.facts = facts_among(graph, np.array(list(self.uris)))
+        self._size = max(self.uris, default=0) + 1
+
+        ids = {name: concept for concept, name in self.names.items()}
+        sentences = [text for document in corpus for text in document.sentences]
+        document = np.repeat(np.arange(len(corpus)), [len(one.sentences) for one in corpus])
+        words = self._incidence(
+            {ids[word] for word in words_of(text) & ids.keys()} for text in sentences
+        )
+        phrases = self._incidence(
+            {mention.concept for mention in found if " " in self.names[mention.concept]}
+            for found in linker_for(graph).link(list(map(tokenise, sentences)))
+        )
+        either = words + phrases
+        first = np.flatnonzero(document[1:] == document[:-1])
+        self._meeting = {
+            CONSECUTIVE: _pairs(words[first].T @ words[first + 1]),
+            ONE_SENTENCE: _pairs(words.T @ words),
+            PHRASES: _pairs(
+                phrases[first].T @ either[first + 1] + phrases[first + 1].T @ either[first]
+            ),
+        }
+        rows, concepts = either.nonzero()
+        once_a_document = np.unique(document[rows] * self._size + concepts) % self._size
+        self._recurs = np.bincount(once_a_document, minlength=self._size) >= RECURRING
+        self._is_phrase = phrases.sum(axis=0) > 0
+
+    def split(self, salt: str, hide: str) -> Split:
+        return self.hiding_pairs(salt) if hide == "pairs" else self.hiding_concepts(salt)
+
+    def hiding_pairs(self, salt: str) -> Split:
+        hashes = self._hashes(salt)
+
+        def is_hidden(ends: Array) -> Array:
+            low, high = np.sort(hashes[ends], axis=1).T
+            return np.asarray(scramble(low * np.uint64(3) + high) < HIDDEN_PAIRS)
+
+        hidden = is_hidden(self.facts[:, ::2])
+        has_edge = self._has_edge(self.facts[~hidden])
+        pools = {
+            name: keys[is_hidden(ends := pair_ends(keys)) & has_edge[ends].all(axis=1)]
+            for name, keys in self._meeting.items()
+        }
+        return Split(self.facts[~hidden], KnownFacts(self.facts[hidden]), pools)
+
+    def hiding_concepts(self, salt: str) -> Split:
+        """A pool pairs a hidden concept with a visible one; in PHRASES, the first is a phrase."""
+        is_hidden = scramble(self._hashes(salt)) < HIDDEN_CONCEPTS
+        hidden = is_hidden[self.facts[:, ::2]].any(axis=1)
+        has_edge = self._has_edge(self.facts[~hidden])
+        pools = {}
+        for name, keys in self._meeting.items():
+            sought = is_hidden & self._recurs & (self._is_phrase == (name == PHRASES))
+            ends = pair_ends(keys)
+            pools[name] = keys[(sought[ends] & has_edge[ends[:, ::-1]]).any(axis=1)]
+        return Split(self.facts[~hidden], KnownFacts(self.facts[hidden]), pools)
+
+    def _hashes(self, salt: str) -> Array:
+        """By name, so that a salt hides the same facts however the graph was loaded."""
+        hashes = np.zeros(self._size, np.uint64)
+        hashes[list(self.uris)] = [
+            int.from_bytes(hashlib.blake2b(f"{salt}\t{uri}".encode(), digest_size=8).digest())
+            for uri in self.uris.values()
+        ]
+        return hashes
+
+    def _has_edge(self, facts: Array) -> Array:
+        return np.bincount(facts[:, ::2].ravel(), minlength=self._size) > 0
+
+    def _incidence(self, sentences: Iterable[set[int]]) -> scipy.sparse.csr_array:
+        found = list(sentences)
+        concepts = np.array([concept for concepts in found for concept in concepts], int)
+        bounds = np.cumsum([0, *map(len, found)])
+        parts = (np.ones(len(concepts), bool), concepts, bounds)
+        return scipy.sparse.csr_array(parts, shape=(len(found), self._size))
+
+
+def _pairs(meetings: scipy.sparse.csr_array) -> Array:
+    one, other = meetings.nonzero()
+    return np.unique(pair_keys(one, other)[one != other])

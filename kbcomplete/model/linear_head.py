@@ -1,0 +1,31 @@
+"""An output layer that is linear over the two phrases, as the paper's is."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import embedding
+
+from kbcomplete.facts import RELATIONS
+from kbcomplete.model.batch import PairBatch
+from kbcomplete.model.edge_types import SYMMETRIC
+from kbcomplete.model.knowledge import Knowledge
+
+
+class LinearHead(nn.Module):
+    """Takes and returns what `PairHead` does, but cannot tell whether two ends belong together."""
+
+    symmetric: Tensor
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.register_buffer("symmetric", torch.from_numpy(SYMMETRIC), persistent=False)
+        self.output = nn.Linear(size, 2 * (1 + len(RELATIONS)))
+
+    def forward(
+        self, batch: PairBatch, knowledge: Knowledge, context: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        concepts = torch.cat([batch.concept_vectors(), knowledge.states], dim=1)
+        ends = torch.cat([embedding(batch.ends, concepts), context], dim=2)
+        near, far = self.output(ends).float().chunk(2, dim=2)
+        logits = near + far.flip(0) - 3.0
+        relations = logits[:, :, 1:]
+        return logits[:, :, 0].mean(0), relations.where(~self.symmetric, relations.mean(0))

@@ -1,0 +1,46 @@
+"""What the network says of pairs, and how wrong that is."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits
+
+from kbcomplete.model.batch import Targets
+from kbcomplete.model.edge_types import SYMMETRIC
+
+#: Training takes the graph to list this share of the pairs that belong in it. So an unlisted pair
+#: that looks linked costs little, and is not memorised as false.
+LISTED_SHARE = 0.85
+
+# A symmetric fact stands at both ends.
+_RELATION_WEIGHTS = torch.from_numpy(1 - SYMMETRIC / 2).float()
+
+
+class Scores(NamedTuple):
+    #: [pairs]: the logit that the pair belongs in the graph.
+    linked: Tensor
+    #: [2, pairs, relations]: the logit of each fact, from either end, given that it does.
+    relations: Tensor
+
+    def confidence(self) -> Tensor:
+        """[2, pairs, relations]."""
+        return self.linked.sigmoid()[:, None] * self.relations.sigmoid()
+
+
+def loss(scores: Scores, targets: Targets, listed_share: Tensor | None = None) -> Tensor:
+    """The negative log-likelihood of the targets, summed over pairs.
+
+    Unlisted pairs teach only whether a pair is linked. Which relation it has is learned from listed
+    pairs alone, so a fact that the graph lacks never counts against its relation.
+    """
+    share = scores.linked.new_full((), LISTED_SHARE) if listed_share is None else listed_share
+    linked = targets.facts.amax(dim=(0, 2))
+    listed = share.log() - torch.logaddexp(-scores.linked, (1 - share).log())
+    link_loss = binary_cross_entropy_with_logits(
+        listed + targets.sampling_shift, linked, reduction="sum"
+    )
+    weight = linked[:, None] * _RELATION_WEIGHTS.to(linked.device, non_blocking=True)
+    return link_loss + binary_cross_entropy_with_logits(
+        scores.relations, targets.facts, weight, reduction="sum"
+    )

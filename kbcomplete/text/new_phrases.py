@@ -1,0 +1,61 @@
+"""Words and phrases that recur in a corpus, and that the graph lacks."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from kbcomplete.text.corpus import Document
+from kbcomplete.text.linking import Linker
+from kbcomplete.text.sentences import tokenise
+from kbcomplete.text.words import DETERMINERS, is_content_word, lemma
+
+FEWEST_DOCUMENTS = 5
+_LONGEST = 3
+#: The least share of its rarest word's documents in which a phrase occurs.
+_COHESION = 0.15
+#: The least share of its documents in which a phrase stands whole after a determiner.
+_AS_A_NOUN = 0.3
+
+
+def new_phrases(documents: Iterable[Document], linker: Linker) -> list[str]:
+    """Words by their lemma. A phrase must behave as a noun, and has its last word's lemma."""
+    named: Counter[str] = Counter()
+    as_nouns: Counter[str] = Counter()
+    for document in documents:
+        runs = {run for text in document.sentences for run in _runs(tokenise(text))}
+        named.update({name for _, words in runs for name in _names_in(words)})
+        as_nouns.update({_name(words) for after_determiner, words in runs if after_determiner})
+
+    def is_a_unit(name: str) -> bool:
+        rarest = min(named[lemma(word)] for word in name.split())
+        return as_nouns[name] >= _AS_A_NOUN * named[name] and named[name] >= _COHESION * rarest
+
+    recurring = [
+        name
+        for name, count in sorted(named.items())
+        if count >= FEWEST_DOCUMENTS and (is_a_unit(name) if " " in name else is_content_word(name))
+    ]
+    linked = linker.link([name.split() for name in recurring])
+    return [
+        name
+        for name, mentions in zip(recurring, linked, strict=True)
+        if not any(mention.length == len(name.split()) for mention in mentions)
+    ]
+
+
+def _runs(tokens: Sequence[str]) -> Iterator[tuple[bool, tuple[str, ...]]]:
+    """Each run of content words, and whether a determiner stands before it."""
+    start = 0
+    for end, token in enumerate([*tokens, "."]):
+        if not is_content_word(token):
+            if end > start:
+                yield start > 0 and tokens[start - 1] in DETERMINERS, tuple(tokens[start:end])
+            start = end + 1
+
+
+def _names_in(words: tuple[str, ...]) -> Iterator[str]:
+    for end in range(1, len(words) + 1):
+        yield from (_name(words[start:end]) for start in range(max(0, end - _LONGEST), end))
+
+
+def _name(words: tuple[str, ...]) -> str:
+    return " ".join([*words[:-1], lemma(words[-1])])

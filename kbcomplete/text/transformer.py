@@ -1,0 +1,104 @@
+"""Phrase vectors from a transformer: the mean of its last states."""
+
+import hashlib
+import itertools
+import json
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from kbcomplete.errors import ModelError
+from kbcomplete.files import digest
+from kbcomplete.progress import progress_bar
+
+Precision = Callable[[], AbstractContextManager[Any]]
+
+SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+LARGE_ENCODER = "sentence-transformers/all-mpnet-base-v2"
+_PINNED = {
+    SMALL_ENCODER: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    LARGE_ENCODER: "e8c3b32edf5434bc2275fc9bab85f82640a19130",
+}
+#: None of them can run code.
+_FILES = ("config.json", "tokenizer.json", "model.safetensors")
+_TOKENS_A_BATCH = 2048
+_MOST_PIECES = 32
+
+
+class Transformer:
+    """`source` is a folder, or a model's name on the hub."""
+
+    def __init__(self, source: str, device: torch.device, precision: Precision) -> None:
+        self._source, self._device, self._precision = source, device, precision
+        folder = Path(source).expanduser()
+        if folder.is_dir():
+            if lacking := [name for name in _FILES if not (folder / name).is_file()]:
+                raise ModelError(f"The folder {source} is no text encoder: it has no {lacking[0]}.")
+            digests = "".join(digest(folder / name) for name in _FILES)
+            self.identity = hashlib.sha256(digests.encode()).hexdigest()
+        else:
+            folder, *_ = (_hub_file(source, name).parent for name in _FILES)
+            self.identity = folder.name  # the commit
+        self._folder = folder
+        try:
+            config = json.loads((folder / "config.json").read_bytes())
+            self.size: int = config.get("hidden_size") or self._loaded[1].config.hidden_size
+        except ValueError as error:
+            raise ModelError(f"The config.json of {source} is damaged ({error}).") from error
+
+    def embed(self, phrases: list[str]) -> Iterator[tuple[Sequence[str], torch.Tensor]]:
+        tokenizer, network = self._loaded
+        pieces = [tokenizer.encode(phrase).ids or [0] for phrase in phrases]
+        by_length = sorted(zip(pieces, phrases, strict=True), key=lambda row: len(row[0]))
+        with progress_bar("Embedding", len(phrases), " phrases") as bar:
+            # Batches of one length need no padding.
+            for length, group in itertools.groupby(by_length, key=lambda row: len(row[0])):
+                while batch := list(itertools.islice(group, _TOKENS_A_BATCH // length)):
+                    ids, texts = zip(*batch, strict=True)
+                    with torch.no_grad(), self._precision():
+                        states = network(torch.tensor(ids, device=self._device)).last_hidden_state
+                    yield texts, states.float().mean(1).cpu()
+                    bar.update(len(batch))
+
+    @cached_property
+    def _loaded(self) -> tuple[Any, Any]:
+        from tokenizers import Tokenizer
+        from transformers import AutoModel, logging
+
+        logging.set_verbosity_error()
+        logging.disable_progress_bar()
+        try:
+            tokenizer = Tokenizer.from_file(str(self._folder / "tokenizer.json"))
+            # Loading must not move the seeded generator: a cold cache would change a model.
+            with torch.random.fork_rng(devices=[]):
+                network = AutoModel.from_pretrained(
+                    self._folder, use_safetensors=True, trust_remote_code=False, dtype=torch.float32
+                )
+        except Exception as error:  # these libraries' errors share no base class
+            raise ModelError(f"Cannot load the text encoder {self._source}: {error}") from error
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(_MOST_PIECES)
+        encoder = network.get_encoder() if network.config.is_encoder_decoder else network
+        return tokenizer, encoder.eval().to(self._device)
+
+
+def _hub_file(model: str, name: str) -> Path:
+    """The hub is asked only for what its cache lacks."""
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    revision = _PINNED.get(model)
+    with suppress(ValueError):  # a name that the hub would not take: it says so below
+        if isinstance(cached := try_to_load_from_cache(model, name, revision=revision), str):
+            return Path(cached)
+    try:
+        return Path(hf_hub_download(model, name, revision=revision))
+    except Exception as error:  # the hub's errors share no base class
+        cause = str(error).strip().partition("\n")[0]
+        raise ModelError(
+            f"{model} is no file or folder here, and its {name} cannot be fetched from "
+            f"huggingface.co. Check the name and the network, and try again. ({cause})"
+        ) from error

@@ -1,0 +1,59 @@
+import pytest
+from helpers import contents, jsonl, kbc, load_triples
+
+import kbcomplete
+
+
+def test_the_command_ranks_tails(trained, own_server_environment):
+    before = contents(trained)
+    rows = jsonl(kbc("predict", "Trombone", "isa", "--format", "jsonl").stdout)
+    assert [rows[0][name] for name in ("head", "relation", "tail", "known")] == [
+        *("trombone", "IsA", "instrument", False)
+    ]
+    assert len(rows) == 10 and sorted(rows, key=lambda row: -row["confidence"]) == rows
+    assert contents(trained) == before
+
+
+def test_heads_and_relations_can_be_left_open(trained):
+    heads = kbcomplete.predict(trained, None, "IsA", "instrument", top=15)
+    assert {("violin", True), ("banjo", False)} <= {(one.head, one.known) for one in heads}
+    best = kbcomplete.predict(trained, "banjo", None, "music")[0]
+    assert best.relation == "UsedFor"
+    assert all("banjo" in path and "music" in path for path in best.paths)
+
+
+def test_any_phrase_works(trained):
+    def confidence(*fact):
+        (one,) = kbcomplete.predict(trained, *fact)
+        return one.confidence
+
+    assert confidence("bass oboe", "IsA", "instrument") > 5 * confidence(
+        "bass oboe", "IsA", "fruit"
+    )
+    assert 0 <= confidence("'}) `x` a/b", "IsA", "中文") <= 1
+    assert "instrument" in [one.tail for one in kbcomplete.predict(trained, "bass oboe", "IsA")[:3]]
+
+
+def test_a_known_fact_does_not_vouch_for_itself(trained):
+    (known,) = kbcomplete.predict(trained, "violin", "IsA", "instrument")
+    trained.write("MATCH (:Concept {name: 'violin'})-[r]-(:Concept {name: 'instrument'}) DELETE r")
+    (unknown,) = kbcomplete.predict(trained, "violin", "IsA", "instrument")
+    assert (known.known, unknown.known) == (True, False)
+    assert known.confidence == pytest.approx(unknown.confidence)
+
+
+def test_groups_of_people_are_guessed_at_only_on_request(trained, tmp_path):
+    load_triples(trained, tmp_path, [("women", "AtLocation", "kitchen")])
+    for unfiltered in (False, True):
+        found = kbcomplete.predict(
+            trained, None, "AtLocation", "kitchen", top=999, unfiltered=unfiltered
+        )
+        assert ("women" in [one.head for one in found]) == unfiltered
+    with pytest.raises(kbcomplete.InputError, match="stereotypes"):
+        kbcomplete.predict(trained, "Old people", "HasProperty")
+
+
+@pytest.mark.parametrize("fact", [(None,), (" ",), ("dog", "IsA", "Dog"), ("dog", "Eats")])
+def test_bad_questions(graph, fact):
+    with pytest.raises(kbcomplete.InputError):
+        kbcomplete.predict(graph, *fact)
