@@ -14,9 +14,11 @@ import kbcomplete
 from kbcomplete.model.bilstm import BiLSTM
 from kbcomplete.model.device import choose_device
 from kbcomplete.model.dilated_cnn import DilatedCNN
+from kbcomplete.model.dropout import Dropout
 from kbcomplete.model.edge_types import EDGE_TYPES, FOLDED
 from kbcomplete.model.gcn import RelationWeightedConv
 from kbcomplete.model.highway import Highway
+from kbcomplete.model.muon import Muon
 from kbcomplete.model.pair_features import Adjacency
 
 
@@ -108,3 +110,25 @@ def test_devices(monkeypatch):
     for name, message in [("cuda:1", "sees 1 GPUs"), ("gpu", "Choose auto"), ("cuda:x", "Choose")]:
         with pytest.raises(kbcomplete.ModelError, match=message):
             choose_device(name)
+
+
+@pytest.mark.parametrize("shape", [(8, 20), (20, 8)])
+def test_muon_steps_as_torchs_does(shape):
+    ours, theirs = (torch.ones(shape, requires_grad=True) for _ in range(2))
+    optimisers = [
+        Muon([ours], 0.1, 0.5),
+        torch.optim.Muon([theirs], 0.1, 0.5, adjust_lr_fn="match_rms_adamw"),
+    ]
+    for _ in range(3):
+        ours.grad = theirs.grad = torch.randn(shape)
+        for optimiser in optimisers:
+            optimiser.step()
+    torch.testing.assert_close(ours, theirs, atol=0.01, rtol=0)
+
+
+def test_dropout_keeps_the_mean_and_rests_in_evaluation():
+    dropout, ones = Dropout(0.25), torch.ones(301, 333)
+    dropped = dropout(ones)
+    assert float((dropped == 0).float().mean()) == pytest.approx(0.25, abs=0.01)
+    assert float(dropped.mean()) == pytest.approx(1, abs=0.01)
+    assert dropout.eval()(ones).equal(ones)

@@ -67,7 +67,7 @@ def test_no_hub_floods_and_no_pair_repeats_or_restates(triples):
     pairs = [frozenset(end.removesuffix("s") for end in triple[::2]) for triple in admitted]
     assert len(set(pairs)) == len(pairs)
     assert all(len(pair) == 2 and pair != {"dog", "hot dog"} for pair in pairs)
-    assert max(Counter(end for pair in pairs for end in pair).values(), default=0) <= 3
+    assert max(Counter(end for pair in pairs for end in pair).values(), default=0) <= 5
 
 
 @given(st.lists(st.sampled_from([FRESH, VAGUER, INFLECTED]), max_size=60))
@@ -80,6 +80,7 @@ def test_repeats_fill_no_more_than_their_share(kinds):
     )
     assert admitted[FRESH] == kinds.count(FRESH)
     assert max(3 * admitted[VAGUER], 6 * admitted[INFLECTED]) <= admitted.total()
+    assert variety.admits(Triple("dog", "IsA", "animal"), VAGUER, confidence=0.5)
 
 
 def test_groups_and_slurs_in_any_form():

@@ -11,6 +11,7 @@ from kbcomplete.mining import model_store, training
 from kbcomplete.mining.checkpoint import TrainingState
 from kbcomplete.mining.settings import ModelSettings
 from kbcomplete.mining.workbench import Workbench
+from kbcomplete.model import steps
 
 FIVE_CAPTIONS = """A trombone is an instrument.
 The dolphin swims in the ocean.
@@ -65,6 +66,7 @@ def test_what_makes_a_model_unfit(trained, tmp_path):
 def test_an_interrupted_training_resumes_to_the_same_weights(
     sample, short_training, monkeypatch, caplog
 ):
+    monkeypatch.setattr(steps, "_MUON_FROM", 0)  # so that both optimisers have to resume
     straight = weights(kbcomplete.train(sample, CAPTIONS, hops=2, device="cpu"))
     save = TrainingState.save
 

@@ -11,6 +11,7 @@ from kbcomplete.evaluation.cn100k_files import Cn100k, Part, read_cn100k
 from kbcomplete.evaluation.metrics import best_threshold, rank_among
 from kbcomplete.evaluation.scratch import scratch_graph
 from kbcomplete.facts import RELATION_NUMBERS, Triple, concept_uri
+from kbcomplete.mining.known import KnownFacts
 from kbcomplete.mining.models import train_on
 from kbcomplete.mining.pairs import Pairs
 from kbcomplete.mining.scoring import score_pairs
@@ -21,10 +22,12 @@ from kbcomplete.model.device import choose_device
 from kbcomplete.places import StrPath
 from kbcomplete.progress import log, progress_bar
 
-_SHORTLIST = 300
+_SHORTLIST = 600
 #: The model's odds are for concepts drawn by their number of facts. A ranking meets each concept
 #: once, so it gives some of that number back.
-_POPULARITY = 0.5
+_POPULARITY = 0.4
+#: The model cannot see that the training set links a pair under another relation.
+_LINKED_BONUS = 1.0
 
 #: A triple, and whether its tail is asked for or its head.
 Query = tuple[Triple, bool]
@@ -151,6 +154,8 @@ class _Model:
         numbers, others, *triples = np.hstack(parts)
         popularity = np.log1p(self._bench.degrees(others))
         scores = self._log_confidences(*triples) + _POPULARITY * popularity
+        known = KnownFacts.among(self._bench.graph, self._around.concepts)
+        scores += _LINKED_BONUS * known.links(pair_keys(triples[0], triples[2]))
         found: defaultdict[tuple[str, str, bool], dict[str, float]] = defaultdict(dict)
         for number, other, score in zip(numbers, others.tolist(), scores.tolist(), strict=True):
             found[distinct[number]][self._names[other]] = score

@@ -16,7 +16,7 @@ _NETWORKS = ("model", "averaged", "best")
 @dataclass
 class TrainingState:
     model: FactScorer
-    optimiser: torch.optim.Optimizer
+    optimisers: list[torch.optim.Optimizer]
     #: A moving average of the weights. It is what gets validated and kept.
     averaged: FactScorer
     best: FactScorer
@@ -25,10 +25,13 @@ class TrainingState:
 
     def save(self, path: Path) -> None:
         parts = {name: getattr(self, name).state_dict() for name in _NETWORKS}
-        moments = self.optimiser.state_dict()["state"]
-        parts |= {f"optimiser/{number}": moments[number] for number in moments}
+        optimised = []
+        for place, optimiser in enumerate(self.optimisers):
+            moments = optimiser.state_dict()["state"]
+            parts |= {f"optimiser {place}/{number}": moments[number] for number in moments}
+            optimised.append(list(moments))
         tensors = {f"{part}/{name}": parts[part][name] for part in parts for name in parts[part]}
-        write_tensors(path, tensors, {"losses": self.losses, "optimised": list(moments)})
+        write_tensors(path, tensors, {"losses": self.losses, "optimised": optimised})
 
     def restore(self, path: Path) -> bool:
         if not path.exists():
@@ -40,7 +43,9 @@ class TrainingState:
             return False
         for name in _NETWORKS:
             getattr(self, name).load_state_dict(section(tensors, name))
-        moments = {number: section(tensors, f"optimiser/{number}") for number in about["optimised"]}
-        self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": moments})
+        for place, optimiser in enumerate(self.optimisers):
+            numbers = about["optimised"][place]
+            moments = {one: section(tensors, f"optimiser {place}/{one}") for one in numbers}
+            optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
         self.losses = about["losses"]
         return True

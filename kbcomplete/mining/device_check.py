@@ -14,7 +14,7 @@ from kbcomplete.mining.recording import recorded_batches
 from kbcomplete.model.batch import Labelled
 from kbcomplete.model.device import choose_device, has_bfloat16, mixed_precision
 from kbcomplete.model.loss import loss
-from kbcomplete.model.steps import new_optimiser, score, training_step
+from kbcomplete.model.steps import new_optimisers, score, training_step
 from kbcomplete.places import StrPath, home_folder
 
 #: The largest difference in a confidence, and the least cosine between the gradients.
@@ -113,5 +113,5 @@ def _rates(stored: StoredModel, device: torch.device, seconds: float) -> tuple[i
         return round(pairs * len(passes) / sum(passes))
 
     scoring = rate(lambda labelled: score(network, labelled[0], device).confidence().cpu())
-    optimiser = new_optimiser(network.train())
-    return scoring, rate(lambda labelled: training_step(network, optimiser, labelled, device))
+    optimisers = new_optimisers(network.train(), batches[0][0].ends.shape[1])
+    return scoring, rate(lambda labelled: training_step(network, optimisers, labelled, device))

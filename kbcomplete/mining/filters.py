@@ -21,12 +21,13 @@ _VAGUE = word_set(
     """
 )
 #: A concept may be in this many candidates, and in one more for each so many of the queue.
-_HUB_START, _HUB_SPACING = 3, 60
+_HUB_START, _HUB_SPACING = 5, 40
 #: How a triple stands to the known facts.
 FRESH, VAGUER, INFLECTED = range(3)
-#: The most of the queue that each may fill. Repeats are the surest candidates, so dropping them all
-#: would make the queue much less precise.
+#: The most of the queue that each may fill.
 _SHARES = (1, 1 / 3, 1 / 6)
+#: Repeats are right more often than any other kind, so the surest pass even when the share is full.
+_SURE = 0.5
 _IS_A = RELATION_NUMBERS["IsA"]
 
 
@@ -92,7 +93,7 @@ class Variety:
         self._admitted: Counter[int] = Counter()
         self._uses: Counter[tuple[str, ...]] = Counter()
 
-    def admits(self, triple: Triple, kind: int = FRESH) -> bool:
+    def admits(self, triple: Triple, kind: int = FRESH, confidence: float = 0.0) -> bool:
         pair = self._pair(triple)
         if pair in self._seen or (pair in self._taken and triple not in self._stored):
             return False
@@ -102,7 +103,8 @@ class Variety:
         allowance = _HUB_START + self._admitted.total() // _HUB_SPACING
         if restates or personifies or any(self._uses[end] >= allowance for end in pair):
             return False
-        if self._admitted[kind] + 1 > _SHARES[kind] * (self._admitted.total() + 1):
+        is_full = self._admitted[kind] + 1 > _SHARES[kind] * (self._admitted.total() + 1)
+        if is_full and confidence < _SURE:
             return False
         self._admitted[kind] += 1
         self._uses.update(pair)

@@ -32,6 +32,7 @@ def choose(
     keep = selection.top + len(statuses) if selection.unfiltered else len(keys)
     ranked = _rank(scored, keys, known, selection, keep)
     variety = None if selection.unfiltered else Variety(statuses)
+    confidences = ranked["confidence"]
     rows: list[int] = []
     triples: list[Triple] = []
     for part in batches(np.arange(len(ranked))):
@@ -43,7 +44,7 @@ def choose(
             triple = Triple(around.names[head], RELATIONS[relation].name, around.names[tail])
             triple = triple.canonical()
             undecided = statuses.get(triple, "pending") == "pending"
-            if undecided and (variety is None or variety.admits(triple, kind)):
+            if undecided and (variety is None or variety.admits(triple, kind, confidences[row])):
                 rows.append(row)
                 triples.append(triple)
         if len(rows) >= selection.top:

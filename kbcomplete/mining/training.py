@@ -19,16 +19,16 @@ from kbcomplete.model.batch import Labelled, Targets
 from kbcomplete.model.calibration import fit_calibration
 from kbcomplete.model.loss import Scores, loss
 from kbcomplete.model.scorer import Architecture, FactScorer
-from kbcomplete.model.steps import LEARNING_RATE, new_optimiser, score, training_step
+from kbcomplete.model.steps import LEARNING_RATE, new_optimisers, score, training_step
 from kbcomplete.progress import log, progress_bar
 from kbcomplete.text.linking import LONGEST_PHRASE
 
 #: The budget in pairs grows with the corpus. More training on the graph's pairs alone lowers the
 #: loss on those, but ranks a corpus's pairs no better.
-_LEAST_PAIRS, _MOST_PAIRS, _CORPUS_PASSES = 800_000, 1_700_000, 8
+_LEAST_PAIRS, _MOST_PAIRS, _CORPUS_PASSES = 800_000, 1_450_000, 8
 _MOST_EPOCHS = 20
 _PATIENCE = 2
-_RATE_FALL = 0.4
+_RATE_FALL = 1 / 3
 #: A pair always has the same sentences, by which it could be memorised. Most rounds withhold them.
 _UNREAD_SHARE = 0.65
 #: An epoch that lowers the validation loss by less than this share is no progress.
@@ -63,7 +63,7 @@ class Trainer:
             start = FactScorer(self._architecture)
             # Moved after copying: the move lays an LSTM's weights out as cuDNN wants them.
             model, averaged, best = (copy.deepcopy(start).to(self._device) for _ in range(3))
-            state = TrainingState(model, new_optimiser(model), averaged, best)
+            state = TrainingState(model, new_optimisers(model, self._batch_size), averaged, best)
             if state.restore(checkpoint):
                 log.info("Resuming training after epoch %d.", len(state.losses))
             while len(state.losses) < self._epochs and not has_stalled(state.losses):
@@ -108,8 +108,9 @@ class Trainer:
                     step += 1
                     # Warm up, then stay high: at a low rate the model memorises its examples.
                     scale = min(step / 30, 1 - _RATE_FALL * min(1, step / steps / self._epochs))
-                    state.optimiser.param_groups[0]["lr"] = LEARNING_RATE * scale
-                    training_step(state.model, state.optimiser, labelled, self._device)
+                    for optimiser in state.optimisers:
+                        optimiser.param_groups[0]["lr"] = LEARNING_RATE * scale
+                    training_step(state.model, state.optimisers, labelled, self._device)
                     with torch.no_grad():
                         share = max(2 / steps, 4 / (step + 3))
                         torch._foreach_lerp_(averages, weights, share)  # type: ignore[arg-type]

@@ -32,7 +32,9 @@ def new_phrases(documents: Iterable[Document], linker: Linker) -> list[str]:
     recurring = [
         name
         for name, count in sorted(named.items())
-        if count >= FEWEST_DOCUMENTS and (is_a_unit(name) if " " in name else is_content_word(name))
+        if count >= FEWEST_DOCUMENTS
+        and all(map(is_content_word, name.split()))
+        and (" " not in name or is_a_unit(name))
     ]
     linked = linker.link([name.split() for name in recurring])
     return [

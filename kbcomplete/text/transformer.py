@@ -41,8 +41,10 @@ class Transformer:
             digests = "".join(digest(folder / name) for name in _FILES)
             self.identity = hashlib.sha256(digests.encode()).hexdigest()
         else:
-            folder, *_ = (_hub_file(source, name).parent for name in _FILES)
+            folder = _hub_file(source, _FILES[0], _PINNED.get(source)).parent
             self.identity = folder.name  # the commit
+            for name in _FILES[1:]:
+                _hub_file(source, name, self.identity)
         self._folder = folder
         try:
             config = json.loads((folder / "config.json").read_bytes())
@@ -69,7 +71,8 @@ class Transformer:
         from tokenizers import Tokenizer
         from transformers import AutoModel, logging
 
-        logging.set_verbosity_error()
+        verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+        logging.set_verbosity_error()  # it would list the weights of every head that we do not use
         logging.disable_progress_bar()
         try:
             tokenizer = Tokenizer.from_file(str(self._folder / "tokenizer.json"))
@@ -80,17 +83,20 @@ class Transformer:
                 )
         except Exception as error:  # these libraries' errors share no base class
             raise ModelError(f"Cannot load the text encoder {self._source}: {error}") from error
+        finally:
+            logging.set_verbosity(verbosity)
+            if had_bars:
+                logging.enable_progress_bar()
         tokenizer.no_padding()
         tokenizer.enable_truncation(_MOST_PIECES)
         encoder = network.get_encoder() if network.config.is_encoder_decoder else network
         return tokenizer, encoder.eval().to(self._device)
 
 
-def _hub_file(model: str, name: str) -> Path:
+def _hub_file(model: str, name: str, revision: str | None) -> Path:
     """The hub is asked only for what its cache lacks."""
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-    revision = _PINNED.get(model)
     with suppress(ValueError):  # a name that the hub would not take: it says so below
         if isinstance(cached := try_to_load_from_cache(model, name, revision=revision), str):
             return Path(cached)

@@ -47,7 +47,7 @@ class PhraseVectors:
         self.identity, self.size = self._encoder.identity, self._encoder.size
 
     def __call__(self, phrases: Sequence[str]) -> Array:
-        """Unit vectors of distinct phrases, [phrases, size]."""
+        """Unit vectors, [phrases, size]."""
         vectors = torch.from_numpy(self._as_encoded(phrases)).float() - self._centre
         return torch.nn.functional.normalize(vectors).half().numpy()
 
@@ -57,15 +57,15 @@ class PhraseVectors:
 
     def _as_encoded(self, phrases: Sequence[str]) -> Array:
         file = cache_folder("vectors") / f"{self.identity[:12]}.sqlite"
-        vectors = np.empty((len(phrases), self.size), np.float16)
-        places = {phrase: place for place, phrase in enumerate(phrases)}
+        places = {phrase: place for place, phrase in enumerate(sorted(set(phrases)))}
+        vectors = np.empty((len(places), self.size), np.float16)
         try:
             with closing(sqlite3.connect(file, timeout=120)) as cache:
-                for phrase, packed in self._through_cache(cache, sorted(phrases)):
+                for phrase, packed in self._through_cache(cache, list(places)):
                     vectors[places[phrase]] = np.frombuffer(packed, np.float16)
         except sqlite3.DatabaseError as error:
             raise ModelError(f"The cache {file} is unusable ({error}). Delete it.") from error
-        return vectors
+        return vectors[[places[phrase] for phrase in phrases]]
 
     def _through_cache(
         self, cache: sqlite3.Connection, phrases: list[str]

@@ -64,5 +64,6 @@ def stems(name: str) -> tuple[str, ...]:
 def spellings(word: str) -> set[str]:
     """Guesses at the other words with this one's stem. Most are no words."""
     base = lemma(word)
-    roots = {base, stem(word), base + base[-1], base[:-1] + base[-1].replace("y", "i").strip("e")}
+    last = base[-1:]
+    roots = {base, stem(word), base + last, base[:-1] + last.replace("y", "i").strip("e")}
     return {word} | {root + ending for root in roots for ending in _ENDINGS}

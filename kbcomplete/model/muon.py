@@ -1,0 +1,45 @@
+"""Muon (Jordan et al. 2024): momentum whose step is made nearly orthogonal.
+
+torch's own always computes in bfloat16, which is very slow on a processor that lacks it.
+"""
+
+from collections.abc import Iterable
+
+import torch
+from torch import Tensor
+
+from kbcomplete.model.device import has_bfloat16
+
+_MOMENTUM = 0.95
+_NEWTON_SCHULZ_STEPS, _COEFFICIENTS = 5, (3.4445, -4.775, 2.0315)
+
+
+class Muon(torch.optim.Optimizer):
+    """For matrices. Its steps are as large as AdamW's, so one rate and decay serve both."""
+
+    def __init__(self, matrices: Iterable[Tensor], lr: float, weight_decay: float) -> None:
+        super().__init__(matrices, {"lr": lr, "weight_decay": weight_decay})
+
+    @torch.no_grad()
+    def step(self) -> None:  # type: ignore[override]
+        (group,) = self.param_groups
+        for matrix in (one for one in group["params"] if one.grad is not None):
+            state = self.state[matrix]
+            if not state:
+                state["momentum"] = torch.zeros_like(matrix)
+            state["momentum"].lerp_(matrix.grad, 1 - _MOMENTUM)
+            direction = _orthogonal(matrix.grad.lerp(state["momentum"], _MOMENTUM))
+            matrix.mul_(1 - group["lr"] * group["weight_decay"])
+            matrix.add_(direction, alpha=-group["lr"] * 0.2 * max(matrix.shape) ** 0.5)
+
+
+def _orthogonal(matrix: Tensor) -> Tensor:
+    if len(matrix) > matrix.shape[1]:
+        return _orthogonal(matrix.T).T
+    x = matrix / matrix.norm().clamp(min=1e-7)
+    x = x.bfloat16() if has_bfloat16(x.device) else x
+    linear, cubic, quintic = _COEFFICIENTS
+    for _ in range(_NEWTON_SCHULZ_STEPS):
+        gram = x @ x.T
+        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=cubic, alpha=quintic), x, beta=linear)
+    return x
