@@ -61,6 +61,9 @@ def reproduce_cn100k(
     settings = ModelSettings.of(ModelSettings.hops, ModelSettings.neighbours, seed, vectors)
     choose_device(device)
     benchmark = read_cn100k(data)
+    relations = {triple.relation for part in benchmark for triple, _ in part}
+    if unknown := sorted(relations.difference(RELATION_NUMBERS)):
+        log.info("These relations are unknown, and get the lowest score: %s.", ", ".join(unknown))
     facts = (
         (concept_uri(triple.head), triple.relation, concept_uri(triple.tail))
         for triple, _ in benchmark.train

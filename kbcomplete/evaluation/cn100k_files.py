@@ -1,5 +1,6 @@
 """Reading CN-100K (Li, Taheri, Tu and Gimpel 2016)."""
 
+import math
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,6 +35,8 @@ def _read(folder: Path, name: str) -> Part:
         try:
             if text := line.decode("utf-8-sig").strip():
                 relation, head, tail, value = text.split("\t")
+                if not math.isfinite(float(value)):
+                    raise ValueError("the number is not finite")
                 part.append((Triple(_name(head), relation.strip(), _name(tail)), float(value)))
         except ValueError as error:
             raise InputError(
