@@ -93,6 +93,15 @@ def test_the_command_writes_a_report_and_leaves_no_trace(trained, own_server_env
         assert page.evaluate("document.images[0].naturalWidth") > 0
 
 
+def test_unrelated_captions_are_evaluated_within_their_sentences(sample, tmp_path, short_training):
+    sentences = [text for document in kbcomplete.Corpus(CAPTIONS) for text in document.sentences]
+    corpus, report = write(tmp_path / "a.txt", "\n".join(sentences)), tmp_path / "a.html"
+    rows = kbcomplete.evaluate(sample, corpus, salts="1", report=report).rows
+    assert "consecutive" not in {row.pool for row in rows}
+    assert ("sentence", "IsA") in {(row.pool, row.relations) for row in rows}
+    assert "<q>sentence</q>" in report.read_text()
+
+
 def test_hiding_concepts_pairs_one_that_is_gone_with_one_that_is_not(sample, monkeypatch):
     monkeypatch.setattr(splits, "RECURRING", 1)
     split = splits.Protocol(sample, kbcomplete.Corpus(CAPTIONS)).hiding_concepts("1")

@@ -16,16 +16,13 @@ from kbcomplete.mining.models import train_on
 from kbcomplete.mining.pairs import Pairs
 from kbcomplete.mining.scoring import score_pairs
 from kbcomplete.mining.settings import ModelSettings
-from kbcomplete.mining.shortlist import Shortlist
+from kbcomplete.mining.shortlist import POPULARITY, Shortlist
 from kbcomplete.mining.workbench import Workbench
 from kbcomplete.model.device import choose_device
 from kbcomplete.places import StrPath
 from kbcomplete.progress import log, progress_bar
 
 _SHORTLIST = 600
-#: The model's odds are for concepts drawn by their number of facts. A ranking meets each concept
-#: once, so it gives some of that number back.
-_POPULARITY = 0.4
 #: The model cannot see that the training set links a pair under another relation.
 _LINKED_BONUS = 1.0
 
@@ -156,7 +153,7 @@ class _Model:
                 bar.update()
         numbers, others, *triples = np.hstack(parts)
         popularity = np.log1p(self._bench.degrees(others))
-        scores = self._log_confidences(*triples) + _POPULARITY * popularity
+        scores = self._log_confidences(*triples) + POPULARITY * popularity
         known = KnownFacts.among(self._bench.graph, self._around.concepts)
         scores += _LINKED_BONUS * known.links(pair_keys(triples[0], triples[2]))
         found: defaultdict[tuple[str, str, bool], dict[str, float]] = defaultdict(dict)

@@ -11,7 +11,7 @@ from kbcomplete.arrays import Array, find, pair_ends, pair_keys
 from kbcomplete.errors import InputError
 from kbcomplete.evaluation.metrics import ALL, TYPED_ONLY, Figures, Ranking, ranking_of
 from kbcomplete.evaluation.scratch import scratch_graph
-from kbcomplete.evaluation.splits import CONSECUTIVE, Protocol, Split
+from kbcomplete.evaluation.splits import CONSECUTIVE, ONE_SENTENCE, Protocol, Split
 from kbcomplete.facts import RELATIONS
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.schema import require_loaded
@@ -98,10 +98,12 @@ def evaluate(
                 "so there is nothing to find. Evaluate on more text."
             )
 
+    # Unrelated captions have no consecutive sentences.
+    main = CONSECUTIVE if len(splits[salts[0]].pools[CONSECUTIVE]) else ONE_SENTENCE
     trials = {}
     for number, (salt, split) in enumerate(splits.items(), 1):
         log.info("Salt %s (%d of %d): hiding %s.", salt, number, len(salts), hide)
-        trials[salt] = _trial(protocol, split, corpus, settings, device)
+        trials[salt] = _trial(protocol, split, main, corpus, settings, device)
     evaluation = Evaluation(
         _means([trial.figures for trial in trials.values()]),
         {salt: _means([trial.figures]) for salt, trial in trials.items()},
@@ -111,12 +113,18 @@ def evaluate(
         from kbcomplete.evaluation.report import write_report
 
         rankings = {salt: trial.rankings for salt, trial in trials.items()}
-        write_report(file, f"Hidden {hide}: {', '.join(corpus.source_names)}", evaluation, rankings)
+        title = f"Hidden {hide}: {', '.join(corpus.source_names)}"
+        write_report(file, title, main, evaluation, rankings)
     return evaluation
 
 
 def _trial(
-    protocol: Protocol, split: Split, corpus: Corpus, settings: ModelSettings, device: str
+    protocol: Protocol,
+    split: Split,
+    main: str,
+    corpus: Corpus,
+    settings: ModelSettings,
+    device: str,
 ) -> _Trial:
     uris = protocol.uris
     visible = ((uris[h], RELATIONS[r].name, uris[t]) for h, r, t in split.visible.tolist())
@@ -151,9 +159,9 @@ def _trial(
             kept, _ = choose([(rows, raw[:, rows])], pairs.keys, around, known, everything, {})
             queue[kept["end"], kept["pair"], kept["relation"]] = kept["confidence"]
 
-            rankings = _rankings(raw, queue, truth, by_relation=pool == CONSECUTIVE)
+            rankings = _rankings(raw, queue, truth, by_relation=pool == main)
             figures |= {(pool, name): one.figures() for name, one in rankings.items() if one.facts}
-            if pool == CONSECUTIVE:
+            if pool == main:
                 plotted = {name: rankings[name] for name in (ALL, TYPED_ONLY)}
     return _Trial(figures, plotted, seconds)
 

@@ -28,7 +28,7 @@ th, td {{ padding: .2em .8em; text-align: right; border-bottom: 1px solid #ddd }
 tr > :nth-child(-n+2) {{ text-align: left }}
 </style>
 <h1>{title}</h1>
-<p>Pairs of words in consecutive sentences, a line for each salt. A true fact that the graph never
+<p>The pool <q>{pool}</q>, with a line for each salt. A true fact that the graph never
 listed counts as wrong, so every precision is a lower bound.</p>
 <img alt="Precision against recall, and confidence against the share listed" src="{plots}">
 <p>Means over the salts {salts}. The queue is the typed relations after the default filters.</p>
@@ -37,15 +37,20 @@ listed counts as wrong, so every precision is a lower bound.</p>
 
 
 def write_report(
-    file: Path, title: str, evaluation: "Evaluation", rankings: Mapping[str, Mapping[str, Ranking]]
+    file: Path,
+    title: str,
+    pool: str,
+    evaluation: "Evaluation",
+    rankings: Mapping[str, Mapping[str, Ranking]],
 ) -> None:
-    """`rankings` are by salt, then by their relations."""
+    """`rankings` are of `pool`: by salt, then by their relations."""
     rows = [[f"<th>{heading}" for heading in _HEADINGS]]
     for pool, relations, facts, *figures in map(astuple, evaluation.rows):
         numbers = ("" if figure is None else f"{figure:.3f}" for figure in figures)
         rows.append([f"<td>{cell}" for cell in (pool, relations, f"{facts:,.0f}", *numbers)])
     page = _PAGE.format(
         title=html.escape(title),
+        pool=pool,
         salts=html.escape(", ".join(rankings)),
         plots=f"data:image/svg+xml;base64,{base64.b64encode(_plots(rankings)).decode()}",
         rows="\n".join("<tr>" + "".join(row) for row in rows),

@@ -16,7 +16,7 @@ from kbcomplete.mining.paths import best_paths
 from kbcomplete.mining.people import names_a_group
 from kbcomplete.mining.scoring import confidences
 from kbcomplete.mining.settings import BEST_CONNECTED, ModelSettings
-from kbcomplete.mining.shortlist import Shortlist
+from kbcomplete.mining.shortlist import POPULARITY, Shortlist
 from kbcomplete.mining.workbench import Workbench
 from kbcomplete.model.edge_types import TYPED
 from kbcomplete.places import StrPath
@@ -30,7 +30,7 @@ class Prediction:
     relation: str
     tail: str
     confidence: float
-    #: Whether the graph has this fact. The confidence takes no account of that.
+    #: Whether the graph has this fact.
     known: bool
     paths: list[str]
 
@@ -80,6 +80,9 @@ def predict(
     around = bench.surroundings(np.union1d(heads, tails), keys if fixed else None)
     at = ((heads > tails).astype(int), np.arange(len(keys)))
     confidence = confidences(bench, network, around, Pairs.without_text(keys))[at][:, relations]
+    # Rare concepts count for less, up to a degree that grows with the graph: 100 for 500,000 facts.
+    commonness = ((1 + around.degrees) * 7 / bench.state.facts**0.5).clip(max=1)
+    confidence *= commonness[around.places(keys)].prod(axis=1, keepdims=True) ** POPULARITY
     known = KnownFacts.among(graph, around.concepts).of(keys)[at][:, relations]
     pairs, columns = np.divmod(np.argsort(-confidence, None, "stable")[:top], len(relations))
     name_of = dict(zip(around.concepts.tolist(), around.names, strict=True))

@@ -9,6 +9,10 @@ from kbcomplete.mining.surroundings import WIDEST
 from kbcomplete.mining.workbench import Workbench
 from kbcomplete.model.edge_types import FOLDED
 
+#: Without text, the model's odds are for concepts drawn by their number of facts. A ranking meets
+#: each concept once, so it multiplies by this power of that number. Chosen on CN-100K's dev sets.
+POPULARITY = 0.4
+
 _ALIKE, _SHARPNESS = 300, 8.0
 #: Of the list, the shares for what like concepts have, for what is two hops away, and for the like.
 _SHARES = (0.6, 0.25, 0.15)

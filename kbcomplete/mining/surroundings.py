@@ -88,8 +88,10 @@ class Surroundings:
     def nearness(self, pairs: Array) -> Array:
         """[2, pairs, 3, edge types]: maximum and soft sum, then the soft sum of the forms."""
         forms = self._adjacency_of_forms  # may add vectors to the table
-        own = self.adjacency.nearness(pairs, self.table.vectors)
-        return np.concatenate([own, forms.nearness(pairs, self.table.vectors)[:, :, 1:]], axis=2)
+        result = np.empty((2, len(pairs), 3, EDGE_TYPES), np.float16)
+        result[:, :, :2] = self.adjacency.nearness(pairs, self.table.vectors)
+        result[:, :, 2] = forms.nearness(pairs, self.table.vectors)[:, :, 1]
+        return result
 
     def wording(self, one: Array, other: Array) -> Array:
         """[pairs, WORDING], as `one` sees them."""

@@ -60,7 +60,11 @@ class VectorTable:
 
     def details(self, phrases: Sequence[str]) -> Array:
         """[phrases, detail_size]: a second vector, from the larger encoder."""
-        return self._detail(phrases) if self._detail else np.empty((len(phrases), 0), np.float16)
+        if self._detail is None:
+            return np.empty((len(phrases), 0), np.float16)
+        details = self._detail(phrases)
+        self._detail.unload()  # half a gigabyte, and seldom needed twice
+        return details
 
     def names_of(self, rows: Array) -> list[str]:
         return [self._names[row] for row in rows.tolist()]

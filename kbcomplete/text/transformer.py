@@ -66,6 +66,9 @@ class Transformer:
                     yield texts, states.float().mean(1).cpu()
                     bar.update(len(batch))
 
+    def unload(self) -> None:
+        vars(self).pop("_loaded", None)
+
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
         from tokenizers import Tokenizer

@@ -48,8 +48,15 @@ class PhraseVectors:
 
     def __call__(self, phrases: Sequence[str]) -> Array:
         """Unit vectors, [phrases, size]."""
-        vectors = torch.from_numpy(self._as_encoded(phrases)).float() - self._centre
-        return torch.nn.functional.normalize(vectors).half().numpy()
+        vectors = self._as_encoded(phrases)
+        for part in torch.from_numpy(vectors).split(8192):
+            part.copy_(torch.nn.functional.normalize(part.float() - self._centre))
+        return vectors
+
+    def unload(self) -> None:
+        """Free the encoder's weights. They are loaded again if a phrase needs them."""
+        if isinstance(self._encoder, Transformer):
+            self._encoder.unload()
 
     @cached_property
     def _centre(self) -> torch.Tensor:
