@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse
 import torch
 
-from kbcomplete.arrays import pair_ends
+from kbcomplete.arrays import pair_ends, pair_keys
 from kbcomplete.facts import RELATIONS
 from kbcomplete.mining.known import KnownFacts
 from kbcomplete.model.edge_types import SYMMETRIC
@@ -48,7 +48,7 @@ def nearest_neighbour(visible, keys, vectors_of):
     new, places = np.unique(ends[is_new], return_inverse=True)
     likeness, nearest = (vectors_of(new) @ vectors_of(seen).T).max(dim=1)
     ends[is_new] = seen[nearest.numpy()][places]
-    copied = KnownFacts(visible).of(ends.min(axis=1) << 32 | ends.max(axis=1))
+    copied = KnownFacts(visible).of(pair_keys(*ends.T))
     copied = np.where((ends[:, 0] > ends[:, 1])[:, None], copied[::-1], copied)
     return np.where(copied, likeness.numpy()[places, None], np.nan)
 

@@ -55,8 +55,9 @@ class Protocol:
         self._size = max(self.uris, default=0) + 1
 
         ids = {name: concept for concept, name in self.names.items()}
-        sentences = [text for document in corpus for text in document.sentences]
-        document = np.repeat(np.arange(len(corpus)), [len(one.sentences) for one in corpus])
+        documents = [one.sentences for one in corpus]
+        sentences = [text for texts in documents for text in texts]
+        document = np.repeat(np.arange(len(documents)), list(map(len, documents)))
         words = self._incidence(
             {ids[word] for word in words_of(text) & ids.keys()} for text in sentences
         )

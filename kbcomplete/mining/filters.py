@@ -74,7 +74,7 @@ def novelty(around: Surroundings, ends: Array, relations: Array) -> Array:
     leaving = FOLDED[2 * relations + 1]
     inflected, vaguer = around.echoes(*ends.T)[np.arange(len(ends)), :, leaving].T > 0
     paths = around.adjacency.paths(ends)
-    owners = np.repeat(np.arange(len(ends)), np.diff(paths.bounds))
+    owners = paths.owners()
     vaguer[owners[(paths.types[0] == leaving[owners]) & (paths.types[1] == 2 * _IS_A)]] = True
     return np.select([inflected, vaguer], [INFLECTED, VAGUER], FRESH)
 

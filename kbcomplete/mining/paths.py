@@ -16,7 +16,7 @@ def best_paths(around: Surroundings, keys: Array) -> list[list[str]]:
     ends = around.places(keys)
     paths = around.adjacency.paths(ends)
     counts = np.diff(paths.bounds)
-    owners = np.repeat(np.arange(len(keys)), counts)
+    owners = paths.owners()
     rows, middles = np.unique(paths.middles, return_inverse=True)
     names = around.table.names_of(rows)
     shown = ~np.array(list(map(names_a_group, names)), bool)[middles]

@@ -43,7 +43,7 @@ def drawing_rates(
 def _features(pairs: Pairs, linked: Array, around: Surroundings) -> Array:
     ends = around.places(pairs.keys)
     paths = around.adjacency.paths(ends)
-    owners = np.repeat(np.arange(len(ends)), np.diff(paths.bounds))
+    owners = paths.owners()
     shared = np.bincount(owners, around.path_weights(paths.middles), len(ends))
     other_edges = (around.degrees[ends] - linked[:, None]).clip(min=0)
     columns = [around.cosines(ends), np.log1p(shared), np.log1p(other_edges).sum(axis=1)]

@@ -25,6 +25,10 @@ class Paths(NamedTuple):
     #: The row of the concept in the middle.
     middles: Array
 
+    def owners(self) -> Array:
+        """The pair that each path joins."""
+        return np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
+
 
 class Adjacency:
     """The edges of some concepts. Concepts and their neighbours are rows of one table of vectors.
