@@ -1,5 +1,5 @@
-// The best pending candidates, as a picture
+// The best pending candidates
 MATCH (head:Concept)-[candidate:CANDIDATE {status: 'pending'}]->(tail:Concept)
 RETURN head, candidate, tail
 ORDER BY candidate.confidence DESC
-LIMIT 15
+LIMIT 6

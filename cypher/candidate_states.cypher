@@ -1,4 +1,13 @@
-// Every candidate's triple and status, as columns
+// What mining needs to know of every candidate, as columns
 MATCH (head:Concept)-[c:CANDIDATE]->(tail:Concept)
+// A correction was not the model's idea, and a decision made by confidence says nothing about it.
+WITH head, c, tail, c.recorded IS NOT NULL AND c.corrects IS NULL AND NOT coalesce(COLLECT {
+  MATCH (d:KbcDecision {key: c.key}) WHERE d.undone IS NULL
+  RETURN d.by_confidence ORDER BY d.revision DESC LIMIT 1
+}[0], false) AS judged
 RETURN collect(head.name) AS heads, collect(c.relation) AS relations, collect(tail.name) AS tails,
-       collect(coalesce(c.status, 'pending')) AS statuses
+       collect(coalesce(c.status, 'pending')) AS statuses, collect(judged) AS judged,
+       collect(coalesce(c.confidence, 0.0)) AS confidences,
+       collect(coalesce(c.score, c.confidence, 0.0)) AS scores,
+       collect(coalesce(c.scored_on, c.support, 0)) AS scored_on,
+       collect(coalesce(c.support, 0)) AS supports, collect(coalesce(c.corpora, [])) AS corpora

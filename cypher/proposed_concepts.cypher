@@ -1,4 +1,3 @@
-// The concepts that mining added, and of which nothing is accepted yet
+// The concepts that mining added, and that have no fact yet
 MATCH (c:Proposed:Concept)
-WHERE NOT EXISTS { (c)-[:CANDIDATE {status: 'accepted'}]-() }
 RETURN collect(c.name) AS names

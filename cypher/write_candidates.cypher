@@ -1,16 +1,23 @@
-// Propose facts. One that is there already keeps its status; a pending one gains the new evidence.
-// Parameters: run, most_evidence; parallel lists: keys, heads, tails, relations, confidences, supports, evidence, paths
+// Propose facts, and bring pending ones up to date. A decided one stays as it is.
+// Parameters: run (null for candidates that it does not propose), most_evidence; parallel lists:
+// keys, heads, tails, relations, confidences, scores, scored_on, supports, corpora, evidence, paths
+// This write waits for reviewers, who could otherwise deadlock with it.
+MATCH (schema:KbcSchema)
+SET schema.version = schema.version
+WITH count(*) AS _
 UNWIND range(0, size($keys) - 1) AS i
 MATCH (head:Concept {uri: $heads[i]})
 MATCH (tail:Concept {uri: $tails[i]})
 MERGE (head)-[c:CANDIDATE {key: $keys[i]}]->(tail)
-ON CREATE SET c.status = 'pending', c.support = 0, c.evidence = [], c.run = $run
+ON CREATE SET c.status = 'pending', c.run = $run
 // Setting a property takes the edge's write lock before its status is read.
 SET c.relation = $relations[i]
-WITH c, i, c.support = 0 AS is_new
+WITH c, i, coalesce(c.evidence, []) AS evidence, coalesce(c.later_runs, []) AS later_runs
 WHERE c.status = 'pending'
-SET c.confidence = CASE WHEN $supports[i] >= c.support THEN $confidences[i] ELSE c.confidence END
-SET c.paths = $paths[i],
-    c.support = CASE WHEN $supports[i] > c.support THEN $supports[i] ELSE c.support END,
-    c.evidence = (c.evidence + [text IN $evidence[i] WHERE NOT text IN c.evidence])[..$most_evidence]
-RETURN count(CASE WHEN is_new THEN 1 END) AS added
+SET c += {
+  confidence: $confidences[i], score: $scores[i], scored_on: $scored_on[i],
+  caption: toString(round($confidences[i], 2)) + ' ' + c.relation,
+  support: $supports[i], corpora: $corpora[i], paths: coalesce($paths[i], c.paths),
+  evidence: (evidence + [text IN $evidence[i] WHERE NOT text IN evidence])[..$most_evidence],
+  later_runs: CASE WHEN $run <> c.run AND NOT $run IN later_runs THEN later_runs + $run ELSE c.later_runs END
+}

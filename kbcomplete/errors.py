@@ -17,5 +17,9 @@ class GraphError(KbcError):
     """The database is not in a state for what was asked."""
 
 
+class ConflictError(KbcError):
+    """Some candidates were decided otherwise in the meantime. The other decisions are made."""
+
+
 class ModelError(KbcError):
     """A model cannot be fetched, trained, read or run."""

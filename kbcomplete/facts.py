@@ -14,6 +14,8 @@ ENGLISH_PREFIX = "/c/en/"
 @dataclass(frozen=True)
 class Relation:
     name: str
+    #: What stands between head and tail in a sentence.
+    wording: str
     symmetric: bool = False
     #: False for relations that only say that two words go together.
     typed: bool = True
@@ -21,45 +23,45 @@ class Relation:
 
 #: A relation's position is its number in batches and stored models, so only ever append.
 RELATIONS = (
-    Relation("IsA"),
-    Relation("PartOf"),
-    Relation("HasA"),
-    Relation("UsedFor"),
-    Relation("CapableOf"),
-    Relation("AtLocation"),
-    Relation("Causes"),
-    Relation("HasSubevent"),
-    Relation("HasFirstSubevent"),
-    Relation("HasLastSubevent"),
-    Relation("HasPrerequisite"),
-    Relation("HasProperty"),
-    Relation("MotivatedByGoal"),
-    Relation("ObstructedBy"),
-    Relation("Desires"),
-    Relation("CreatedBy"),
-    Relation("SymbolOf"),
-    Relation("DefinedAs"),
-    Relation("MannerOf"),
-    Relation("LocatedNear", symmetric=True),
-    Relation("CausesDesire"),
-    Relation("MadeOf"),
-    Relation("ReceivesAction"),
-    Relation("InstanceOf"),
-    Relation("Entails"),
-    Relation("NotDesires"),
-    Relation("NotUsedFor"),
-    Relation("NotCapableOf"),
-    Relation("NotHasProperty"),
-    Relation("FormOf", typed=False),
-    Relation("Synonym", symmetric=True, typed=False),
-    Relation("Antonym", symmetric=True, typed=False),
-    Relation("DistinctFrom", symmetric=True, typed=False),
-    Relation("SimilarTo", symmetric=True, typed=False),
-    Relation("DerivedFrom", typed=False),
-    Relation("HasContext", typed=False),
-    Relation("EtymologicallyDerivedFrom", typed=False),
-    Relation("EtymologicallyRelatedTo", symmetric=True, typed=False),
-    Relation("RelatedTo", symmetric=True, typed=False),
+    Relation("IsA", "is a kind of"),
+    Relation("PartOf", "is part of"),
+    Relation("HasA", "has"),
+    Relation("UsedFor", "is used for"),
+    Relation("CapableOf", "can"),
+    Relation("AtLocation", "is found at"),
+    Relation("Causes", "causes"),
+    Relation("HasSubevent", "involves"),
+    Relation("HasFirstSubevent", "begins with"),
+    Relation("HasLastSubevent", "ends with"),
+    Relation("HasPrerequisite", "requires"),
+    Relation("HasProperty", "is"),
+    Relation("MotivatedByGoal", "is done for the sake of"),
+    Relation("ObstructedBy", "is prevented by"),
+    Relation("Desires", "wants"),
+    Relation("CreatedBy", "is created by"),
+    Relation("SymbolOf", "is a symbol of"),
+    Relation("DefinedAs", "is defined as"),
+    Relation("MannerOf", "is a way to"),
+    Relation("LocatedNear", "is found near", symmetric=True),
+    Relation("CausesDesire", "makes one want"),
+    Relation("MadeOf", "is made of"),
+    Relation("ReceivesAction", "can be"),
+    Relation("InstanceOf", "is an instance of"),
+    Relation("Entails", "entails"),
+    Relation("NotDesires", "does not want"),
+    Relation("NotUsedFor", "is not used for"),
+    Relation("NotCapableOf", "cannot"),
+    Relation("NotHasProperty", "is not"),
+    Relation("FormOf", "is a form of the word", typed=False),
+    Relation("Synonym", "means the same as", symmetric=True, typed=False),
+    Relation("Antonym", "is the opposite of", symmetric=True, typed=False),
+    Relation("DistinctFrom", "is distinct from", symmetric=True, typed=False),
+    Relation("SimilarTo", "is similar to", symmetric=True, typed=False),
+    Relation("DerivedFrom", "is derived from", typed=False),
+    Relation("HasContext", "is used in the context of", typed=False),
+    Relation("EtymologicallyDerivedFrom", "comes from the word", typed=False),
+    Relation("EtymologicallyRelatedTo", "shares an origin with", symmetric=True, typed=False),
+    Relation("RelatedTo", "is related to", symmetric=True, typed=False),
 )
 RELATION_NUMBERS = {relation.name: number for number, relation in enumerate(RELATIONS)}
 
@@ -101,6 +103,14 @@ class Triple(NamedTuple):
         return self
 
     @property
+    def wording(self) -> str:
+        return RELATIONS[RELATION_NUMBERS[self.relation]].wording
+
+    @property
+    def uris(self) -> tuple[str, str, str]:
+        return concept_uri(self.head), f"/r/{self.relation}", concept_uri(self.tail)
+
+    @property
     def key(self) -> str:
         """A name that is safe in a shell. The leading letter keeps it text in a spreadsheet."""
         head, relation, tail = self.canonical()
@@ -123,5 +133,9 @@ class Candidate:
     evidence: list[str]
     #: Pairs of known facts that join the two concepts.
     paths: list[str] = field(default_factory=list)
-    #: Those of head and tail that mining proposes as concepts: nothing about them is accepted yet.
+    #: Those of head and tail that mining proposes as concepts: they have no fact yet.
     proposed: list[str] = field(default_factory=list)
+
+    @property
+    def triple(self) -> Triple:
+        return Triple(self.head, self.relation, self.tail)

@@ -47,6 +47,16 @@ def digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def writable_file(output: StrPath) -> Path:
+    """Refuse, before any long work, a place that cannot be written."""
+    file = Path(output).resolve()
+    if output == "-" or (file.exists() and not file.is_file()):
+        raise InputError(f"The output {output} must be an ordinary file.")
+    if not (file.parent.is_dir() and os.access(file.parent, os.W_OK)):
+        raise InputError(f"Cannot write {output}: its folder is missing or read-only.")
+    return file
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch file that takes the place of `path` only if the block ends well."""

@@ -3,10 +3,11 @@ import shutil
 from pathlib import Path
 
 import pytest
-from helpers import LocalSite, kbc, wipe
+from helpers import QUEUE, LocalSite, add_candidates, kbc, wipe
 from hypothesis import HealthCheck, settings
 
 import kbcomplete
+from kbcomplete.demo import CAPTIONS
 from kbcomplete.mining import training
 
 settings.register_profile(
@@ -96,6 +97,21 @@ def sample(graph, demo):
 def trained(sample, demo):
     """The same, with the demo's model."""
     shutil.copytree(demo.home / "models", sample.home / "models")
+    return sample
+
+
+@pytest.fixture
+def mined(trained):
+    """The same, with the candidates from the demo's captions."""
+    kbcomplete.mine(trained, CAPTIONS)
+    return trained
+
+
+@pytest.fixture
+def queue(sample, monkeypatch):
+    """The demo's facts with the candidates of QUEUE, best first, which owe nothing to a model."""
+    monkeypatch.setenv("KBC_REVIEWER", "first")
+    add_candidates(sample, QUEUE)
     return sample
 
 

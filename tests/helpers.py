@@ -8,9 +8,19 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import kbcomplete
-from kbcomplete.demo import assertion_line
+from kbcomplete import Triple
+from kbcomplete.graph import runs
+from kbcomplete.graph.conceptnet import assertion_line
 
 KBC = str(Path(sys.executable).with_name("kbc"))
+
+BANJO, CELLO, BACKWARDS, NEAR, KAZOO = QUEUE = [
+    Triple("banjo", "UsedFor", "music"),
+    Triple("cello", "IsA", "instrument"),
+    Triple("shed", "AtLocation", "rake"),
+    Triple("pear", "LocatedNear", "violin"),
+    Triple("kazoo", "IsA", "instrument"),
+]
 
 
 def kbc(*arguments, succeeds=True, stdin=None, **environment):
@@ -42,8 +52,37 @@ def row(relation, start, end, **details):
 
 
 def load_triples(graph, folder, triples):
-    lines = "".join(assertion_line(kbcomplete.Triple(*triple)) for triple in triples)
+    lines = "".join(assertion_line(kbcomplete.Triple(*triple), {}) for triple in triples)
     return kbcomplete.load_conceptnet(graph, write(folder / "triples.csv", lines))
+
+
+def add_candidates(graph, triples, run="run1", evidence="=1+1 [bold]{}s and {}\x1b[31m é"):
+    """Their confidences fall from 0.95 in steps of 0.1, and start again after ten."""
+    runs.record_run(graph, run, {"files": ["a.txt"], "model": "model1"}, "corpus1", b"")
+    runs.propose_concepts(graph, [end for one in triples for end in (one.head, one.tail)])
+    edges = []
+    for place, one in enumerate(triples):
+        confidence, sentence = 0.95 - place % 10 / 10, evidence.format(one.head, one.tail)
+        edges.append(runs.Edge(one, confidence, confidence, 1, 1, [], [sentence], []))
+    runs.write_edges(graph, edges, run)
+
+
+def statuses(graph):
+    return {one.triple: one.status for one in kbcomplete.list_candidates(graph, status="all")}
+
+
+def decided(graph):
+    """The statuses that are not pending, once they are seen to agree with edges and history."""
+    found = {triple: status for triple, status in statuses(graph).items() if status != "pending"}
+    standing = {
+        Triple(one.head, one.relation, one.tail): one.status
+        for one in reversed(kbcomplete.history(graph))
+        if not one.undone_by
+    }
+    assert found == {triple: status for triple, status in standing.items() if status != "pending"}
+    mined = graph.read("MATCH (a)-[r {mined: true}]->(b) RETURN a.name, type(r), b.name")
+    assert sorted(map(tuple, mined)) == sorted(one for one in found if found[one] == "accepted")
+    return found
 
 
 def wipe(graph):

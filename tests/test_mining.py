@@ -55,7 +55,7 @@ def test_another_corpus_adds_evidence(trained, tmp_path):
     kbcomplete.mine(trained, CAPTIONS)
     kbcomplete.mine(trained, write(tmp_path / "a.txt", "Banjo music.\nMusic on banjos."))
     (banjo,) = kbcomplete.list_candidates(trained, concept="Banjo", relations=["usedfor"])
-    assert banjo.support == 2
+    assert banjo.support == 3
     assert banjo.evidence[1:] == ["Banjo music.", "Music on banjos."]
 
 

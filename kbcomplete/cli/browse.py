@@ -1,6 +1,7 @@
 """kbc browse"""
 
 import sys
+from typing import Any
 
 import click
 
@@ -16,22 +17,29 @@ from kbcomplete.cli.printing import note
     default=True,
     help="Open a window, or only print the address.",
 )
+@click.option(
+    "--queries",
+    metavar="FILE.zip",
+    help="Also write the ready queries, to drop on the Browser of your own server.",
+)
 @with_graph
-def command(graph: "kbcomplete.Graph", open_browser: bool) -> None:
+def command(graph: "kbcomplete.Graph", **options: Any) -> None:
     """Open Neo4j Browser on the candidates.
 
     \b
     kbc browse --no-open
     """
-    click.echo(kbcomplete.browse(graph, open_browser=open_browser))
+    click.echo(kbcomplete.browse(graph, **options))
     explain_login(graph)
 
 
 def explain_login(graph: "kbcomplete.Graph") -> None:
     if graph.server is None:
-        password = "your password"
+        note(
+            "Log in, then run the query that waits in the editor. `kbc browse --queries kbc.zip` "
+            "writes the style and the review's queries, to drop on that page."
+        )
     elif sys.stderr.isatty():  # a person reads this, not a log
-        password = f"the password {graph.endpoint.password}"
+        note(f"Log in with the password {graph.endpoint.password}")
     else:
-        password = f"the password in {graph.server.password_file}"
-    note(f"Log in with {password}, then run the query that waits in the editor.")
+        note(f"Log in with the password in {graph.server.password_file}")

@@ -5,26 +5,15 @@ from typing import Any
 import click
 
 import kbcomplete
-from kbcomplete.cli.options import format_option, relation_option, with_graph
+from kbcomplete.cli.options import filter_options, format_option, status_option, with_graph
 from kbcomplete.cli.printing import note, print_candidates
 
 _ROWS_IN_TABLE = 50
 
 
 @click.command("candidates")
-@click.option(
-    "--status",
-    type=click.Choice(["pending", "accepted", "rejected", "all"]),
-    default="pending",
-    show_default=True,
-)
-@relation_option
-@click.option("--concept", help="Only those with this concept at either end.")
-@click.option(
-    "--limit",
-    type=click.IntRange(1, 2**31 - 1),
-    help=f"[default: {_ROWS_IN_TABLE} in a table, otherwise all]",
-)
+@status_option("pending")
+@filter_options(f"[default: {_ROWS_IN_TABLE} in a table, otherwise all]")
 @format_option
 @with_graph
 def command(

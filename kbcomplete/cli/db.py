@@ -8,6 +8,7 @@ import click
 import kbcomplete
 from kbcomplete.cli.options import format_option, home_option
 from kbcomplete.cli.printing import note, print_records
+from kbcomplete.plain_text import printable
 
 
 @click.group("db")
@@ -66,3 +67,41 @@ def env(home: str | None) -> None:
     """
     for name, value in vars(kbcomplete.ManagedServer(home).start()).items():
         click.echo(f"NEO4J_{name.upper()}={shlex.quote(value)}")
+
+
+@command.command()
+@click.argument("file", metavar="FILE.zip")
+@home_option
+def backup(file: str, home: str | None) -> None:
+    """Write the graph, its decisions and its models to a new file. The server restarts.
+
+    \b
+    kbc db backup graph.zip
+    """
+    _require_managed(home)
+    kbcomplete.backup(file, home)
+    click.echo(printable(f"Wrote {file}."))
+
+
+@command.command()
+@click.argument("file", metavar="FILE.zip")
+@home_option
+def restore(file: str, home: str | None) -> None:
+    """Put a backup in place of the graph. The graph that it replaces is kept.
+
+    \b
+    kbc db restore graph.zip
+    """
+    _require_managed(home)
+    old_home = kbcomplete.restore(file, home)
+    click.echo(printable(f"Restored {file}."))
+    if old_home:
+        note(f"The replaced graph opens with --home {shlex.quote(str(old_home))}.")
+
+
+def _require_managed(home: str | None) -> None:
+    if os.environ.get("NEO4J_URI") and not home:
+        raise kbcomplete.InputError(
+            "NEO4J_URI names your own server, which neo4j-admin backs up and restores. "
+            "To reach a managed graph, give --home."
+        )

@@ -4,7 +4,8 @@ import click
 
 import kbcomplete
 from kbcomplete.cli.options import with_graph
-from kbcomplete.cli.printing import note, printable, same_graph
+from kbcomplete.cli.printing import note, same_graph
+from kbcomplete.plain_text import printable
 
 
 @click.command("load-conceptnet")

@@ -7,13 +7,15 @@ from typing import Any
 import click
 from tqdm import tqdm
 
-from kbcomplete.cli.printing import printable
 from kbcomplete.errors import KbcError
+from kbcomplete.plain_text import printable
 from kbcomplete.progress import log
 
 #: In the order of use. Each has a module of its name, with a `command` in it.
 COMMANDS = (
-    *("demo", "load-conceptnet", "inspect", "mine", "candidates", "browse"),
+    *("demo", "load-conceptnet", "inspect", "mine", "candidates", "browse", "review"),
+    *("accept", "reject", "undo", "progress", "history", "runs", "withdraw"),
+    *("export", "import-decisions"),
     *("predict", "train", "evaluate", "reproduce", "check-device", "db"),
 )
 
@@ -55,6 +57,8 @@ def main() -> None:
     kbc load-conceptnet
     kbc mine --corpus captions.jsonl
     kbc browse
+    kbc review
+    kbc export facts.jsonl
     """
     log.handlers = [_AboveProgressBars()]
     log.setLevel(logging.INFO)

@@ -60,7 +60,7 @@ def command(graph: "kbcomplete.Graph", table_format: str, **options: Any) -> Non
     elif options["dry_run"]:
         note("This was a dry run: the graph is unchanged.")
     else:
-        note(f"See them with `{same_graph('browse')}` or `{same_graph('candidates')}`.")
+        note(f"Decide on them with `{same_graph('browse')}` or `{same_graph('review')}`.")
 
 
 def show_result(result: "kbcomplete.MiningResult", table_format: str) -> None:

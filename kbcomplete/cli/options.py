@@ -42,6 +42,10 @@ vectors_option = click.option(
     help="A hub model, a model's folder, or a GloVe, fastText or word2vec file.  "
     "[default: all-MiniLM-L6-v2 with all-mpnet-base-v2]",
 )
+reviewer_option = click.option(
+    "--reviewer", metavar="NAME", help="Who decides.  [default: KBC_REVIEWER, or your login name]"
+)
+overrule_option = click.option("--overrule", is_flag=True, help="Also change earlier decisions.")
 
 
 def with_graph(command: Command) -> Command:
@@ -59,28 +63,42 @@ def with_graph(command: Command) -> Command:
     return connected
 
 
-def model_options(command: Command) -> Command:
-    options = [
-        click.option(
-            "--hops",
-            type=click.IntRange(1, MOST_HOPS),
-            default=ModelSettings.hops,
-            show_default=True,
-            help="How far the GCN looks.",
-        ),
-        click.option(
-            "--neighbours",
-            type=click.IntRange(1),
-            default=ModelSettings.neighbours,
-            show_default=True,
-            help=f"The GCN's edges a concept; beyond the first hop, at most {FAR_NEIGHBOURS}.",
-        ),
-        click.option(
-            "--seed", type=click.IntRange(0), default=ModelSettings.seed, show_default=True
-        ),
-        vectors_option,
-        device_option,
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+def _all_of(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    return lambda command: functools.reduce(lambda inner, add: add(inner), options[::-1], command)
+
+
+def filter_options(limit_help: str = "Only the best so many.") -> Callable[[Command], Command]:
+    return _all_of(
+        relation_option,
+        click.option("--concept", metavar="NAME", help="Only those with this concept at an end."),
+        click.option("--run", metavar="ID", help="Only this run's: its id, or `last`."),
+        click.option("--min-confidence", type=click.FloatRange(0, 1)),
+        click.option("--max-confidence", type=click.FloatRange(0, 1)),
+        click.option("--limit", type=click.IntRange(1, 2**31 - 1), help=limit_help),
+    )
+
+
+def status_option(default: str) -> Callable[[Command], Command]:
+    choice = click.Choice(["pending", "accepted", "rejected", "all"])
+    return click.option("--status", type=choice, default=default, show_default=True)
+
+
+model_options = _all_of(
+    click.option(
+        "--hops",
+        type=click.IntRange(1, MOST_HOPS),
+        default=ModelSettings.hops,
+        show_default=True,
+        help="How far the GCN looks.",
+    ),
+    click.option(
+        "--neighbours",
+        type=click.IntRange(1),
+        default=ModelSettings.neighbours,
+        show_default=True,
+        help=f"The GCN's edges a concept; beyond the first hop, at most {FAR_NEIGHBOURS}.",
+    ),
+    click.option("--seed", type=click.IntRange(0), default=ModelSettings.seed, show_default=True),
+    vectors_option,
+    device_option,
+)

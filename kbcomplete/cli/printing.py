@@ -1,8 +1,6 @@
-"""Tables on standard output. Text stays text in terminals and in spreadsheets."""
+"""Tables on standard output, and notes on standard error."""
 
-import csv
 import json
-import re
 import shlex
 import shutil
 import sys
@@ -14,16 +12,11 @@ from typing import Any
 import click
 
 from kbcomplete.facts import Candidate
+from kbcomplete.plain_text import cell_text, printable, write_csv
 
 Row = Mapping[str, Any]
 
-_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _NARROWEST_WRAP = 40
-
-
-def printable(text: str) -> str:
-    """Spell out the characters that a terminal would obey."""
-    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def note(text: str) -> None:
@@ -40,16 +33,15 @@ def print_rows(columns: Sequence[str], rows: Iterable[Row], table_format: str) -
             json.dumps({name: row[name] for name in columns}) + "\n" for row in rows
         )
     elif table_format == "csv":
-        writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerow(columns)
-        writer.writerows([_spreadsheet_cell(row[name]) for name in columns] for row in rows)
+        write_csv(sys.stdout, columns, rows)
     else:
         _print_table(columns, rows)
 
 
-def print_records(records: Sequence[Any], table_format: str) -> None:
-    rows = list(map(as_row, records))
-    print_rows(list(rows[0]), rows, table_format)
+def print_records(records: Sequence[Any], table_format: str, kind: Any = None) -> None:
+    """`kind` is the records' dataclass, for when there may be none."""
+    columns = [field.name for field in fields(kind or records[0])]
+    print_rows(columns, map(as_row, records), table_format)
 
 
 def print_candidates(candidates: Iterable[Candidate], table_format: str) -> None:
@@ -77,28 +69,15 @@ def same_graph(command: str) -> str:
     return shlex.join(["kbc", command, *given])
 
 
-def _text(value: Any) -> str:
-    if isinstance(value, list):
-        return " | ".join(map(_text, value))
-    return "" if value is None else printable(str(value))
-
-
 def _number(value: float) -> str:
     return f"{value:.0f}" if value >= 100 else f"{value:.3g}"
-
-
-def _spreadsheet_cell(value: Any) -> Any:
-    if isinstance(value, int | float):
-        return value
-    text = _text(value)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def _print_table(columns: Sequence[str], rows: Iterable[Row]) -> None:
     """Aligned columns. On a terminal the last one wraps, or takes a line of its own."""
     cells = [list(columns)] + [
         [
-            _number(row[name]) if isinstance(row[name], float) else _text(row[name])
+            _number(row[name]) if isinstance(row[name], float) else cell_text(row[name])
             for name in columns
         ]
         for row in rows

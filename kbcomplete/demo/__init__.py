@@ -3,13 +3,13 @@
 The sample's facts and captions are model-written for this project. They are not ConceptNet's.
 """
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from kbcomplete.facts import Triple, concept_uri
+from kbcomplete.facts import Triple
 from kbcomplete.files import replacing
+from kbcomplete.graph.conceptnet import assertion_line
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.loading import load_conceptnet
 from kbcomplete.places import StrPath, home_folder
@@ -19,6 +19,11 @@ if TYPE_CHECKING:
 
 CAPTIONS = Path(__file__).with_name("captions.txt")
 FACTS = Path(__file__).with_name("facts.txt")
+
+
+class Sample(NamedTuple):
+    assertions: Path
+    captions: Path
 
 
 def demo_graph(home: StrPath | None = None) -> Graph:
@@ -31,13 +36,20 @@ def run_demo(home: StrPath | None = None, *, device: str = "auto") -> "MiningRes
     from kbcomplete.mining.pipeline import mine
 
     with demo_graph(home) as graph:
-        graph.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        assertions = graph.home / "sample-assertions.csv"
-        with replacing(assertions) as scratch:
-            scratch.write_text("".join(map(assertion_line, sample_facts())), encoding="utf-8")
-        load_conceptnet(graph, assertions)
+        sample = write_sample(graph.home)
+        load_conceptnet(graph, sample.assertions)
         # A small, dense graph gives high confidences to many pairs.
-        return mine(graph, CAPTIONS, min_confidence=0.7, device=device)
+        return mine(graph, sample.captions, min_confidence=0.7, device=device)
+
+
+def write_sample(folder: StrPath) -> Sample:
+    """The demo's facts as a file in ConceptNet's format, and its captions."""
+    Path(folder).mkdir(mode=0o700, parents=True, exist_ok=True)
+    assertions, details = Path(folder, "sample-assertions.csv"), {"dataset": "/d/kbcomplete/demo"}
+    with replacing(assertions) as scratch:
+        lines = (assertion_line(triple, details) for triple in sample_facts())
+        scratch.write_text("".join(lines), encoding="utf-8")
+    return Sample(assertions, CAPTIONS)
 
 
 def sample_facts() -> Iterator[Triple]:
@@ -48,9 +60,3 @@ def sample_facts() -> Iterator[Triple]:
             for claim in claims.split("; "):
                 relation, tails = claim.split(" ", 1)
                 yield from (Triple(head, relation, tail) for tail in tails.split(", "))
-
-
-def assertion_line(triple: Triple) -> str:
-    ends = (f"/r/{triple.relation}", concept_uri(triple.head), concept_uri(triple.tail))
-    details = json.dumps({"dataset": "/d/kbcomplete/demo", "weight": 1.0})
-    return "\t".join([f"/a/[{'/,'.join(ends)}/]", *ends, details]) + "\n"

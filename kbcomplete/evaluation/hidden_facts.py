@@ -7,21 +7,18 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from kbcomplete.arrays import Array, find, pair_ends, pair_keys
+from kbcomplete.arrays import Array
 from kbcomplete.errors import InputError
 from kbcomplete.evaluation.metrics import ALL, TYPED_ONLY, Figures, Ranking, ranking_of
+from kbcomplete.evaluation.pools import PoolScorer
 from kbcomplete.evaluation.scratch import scratch_graph
 from kbcomplete.evaluation.splits import CONSECUTIVE, ONE_SENTENCE, Protocol, Split
 from kbcomplete.facts import RELATIONS
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.schema import require_loaded
-from kbcomplete.mining.filters import worth_scoring
-from kbcomplete.mining.known import KnownFacts
 from kbcomplete.mining.models import train_on
 from kbcomplete.mining.output import output_file
-from kbcomplete.mining.ranking import choose
-from kbcomplete.mining.scoring import confidences
-from kbcomplete.mining.settings import DEFAULT_SALTS, ModelSettings, Selection
+from kbcomplete.mining.settings import DEFAULT_SALTS, ModelSettings
 from kbcomplete.mining.workbench import Workbench
 from kbcomplete.model.device import choose_device
 from kbcomplete.places import StrPath
@@ -126,39 +123,17 @@ def _trial(
     settings: ModelSettings,
     device: str,
 ) -> _Trial:
-    uris = protocol.uris
-    visible = ((uris[h], RELATIONS[r].name, uris[t]) for h, r, t in split.visible.tolist())
-    with scratch_graph(visible) as graph:
+    with scratch_graph(protocol.spelled(split.visible)) as graph:
         start = time.perf_counter()
         bench = Workbench(graph, corpus, settings, device)
         stored = train_on(bench)
         seconds = time.perf_counter() - start
 
-        # The copy has ids of its own. A pair that mining does not meet is never found.
-        around, known = bench.surroundings(bench.concepts), KnownFacts.among(graph, bench.concepts)
-        copied = np.zeros(max(uris) + 1, np.int64) + bench.concepts.max() + 1
-        by_name = dict(zip(around.names, around.concepts.tolist(), strict=True))
-        shared = [concept for concept, name in protocol.names.items() if name in by_name]
-        copied[shared] = [by_name[protocol.names[concept]] for concept in shared]
-        met, network = bench.pairs(stored.card.uses_text), stored.network(bench.device)
-
+        scorer = PoolScorer(bench, stored, protocol.names)
         figures: dict[tuple[str, str], Figures] = {}
         plotted = {}
         for pool, keys in split.pools.items():
-            one, other = copied[pair_ends(keys)].T
-            found, places = find(met.keys, pair_keys(one, other))
-            order = np.argsort(~found, kind="stable")
-            truth = split.hidden.of(keys)
-            truth = np.where((one > other)[:, None], truth[::-1], truth)[:, order]
-            pairs = met[places[found]]
-            raw, queue = np.full((2, *truth.shape), np.nan, np.float32)
-            raw[:, : len(pairs)] = confidences(bench, network, around, pairs)
-
-            rows = np.flatnonzero(worth_scoring(pairs.keys, around, known))
-            everything = Selection(len(keys) + 1, 0.0, (), unfiltered=False)
-            kept, _ = choose([(rows, raw[:, rows])], pairs.keys, around, known, everything, {})
-            queue[kept["end"], kept["pair"], kept["relation"]] = kept["confidence"]
-
+            raw, queue, truth, _ = scorer(keys, split.hidden)
             rankings = _rankings(raw, queue, truth, by_relation=pool == main)
             figures |= {(pool, name): one.figures() for name, one in rankings.items() if one.facts}
             if pool == main:

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +10,7 @@ import scipy.sparse
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from kbcomplete.arrays import Array, pair_ends, pair_keys, scramble
-from kbcomplete.facts import concept_name
+from kbcomplete.facts import RELATIONS, concept_name
 from kbcomplete.graph.concepts import english_concepts
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.neighbourhoods import facts_among
@@ -81,6 +81,11 @@ class Protocol:
 
     def split(self, salt: str, hide: str) -> Split:
         return self.hiding_pairs(salt) if hide == "pairs" else self.hiding_concepts(salt)
+
+    def spelled(self, facts: Array) -> Iterator[tuple[str, str, str]]:
+        """The head's URI, the relation and the tail's URI."""
+        for head, relation, tail in facts.tolist():
+            yield self.uris[head], RELATIONS[relation].name, self.uris[tail]
 
     def hiding_pairs(self, salt: str) -> Split:
         hashes = self._hashes(salt)

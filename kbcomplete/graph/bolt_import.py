@@ -4,8 +4,8 @@ from kbcomplete.facts import concept_name
 from kbcomplete.graph.conceptnet import Assertions
 from kbcomplete.graph.concepts import ids_by_uri, next_concept_id
 from kbcomplete.graph.connection import Graph
-from kbcomplete.graph.queries import cypher
 from kbcomplete.progress import progress_bar
+from kbcomplete.queries import cypher
 from kbcomplete.sequences import batches
 
 

@@ -1,77 +1,81 @@
-"""Reading and writing CANDIDATE edges."""
+"""Reading CANDIDATE edges."""
 
-from collections.abc import Mapping, Sequence
-from typing import Literal, get_args
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, TypedDict, Unpack, get_args
 
 from kbcomplete.errors import InputError
 from kbcomplete.facts import Candidate, Triple, concept_uri, relation_names
-from kbcomplete.files import locked
-from kbcomplete.graph.concepts import next_concept_id
 from kbcomplete.graph.connection import Graph
-from kbcomplete.graph.queries import cypher
+from kbcomplete.graph.runs import run_named
 from kbcomplete.graph.schema import require_loaded
+from kbcomplete.queries import cypher
 from kbcomplete.sequences import batches
 
 Status = Literal["pending", "accepted", "rejected", "all"]
-MOST_EVIDENCE = 6
+
+
+class Filters(TypedDict, total=False):
+    relations: Sequence[str]
+    #: At either end.
+    concept: str | None
+    #: A run's id, its beginning, or `last`.
+    run: str | None
+    min_confidence: float | None
+    max_confidence: float | None
+    #: The best so many.
+    limit: int | None
+
+
+class Stored(NamedTuple):
+    """What mining needs to know of a candidate."""
+
+    status: str
+    #: Whether its status says how good the model's proposal was.
+    judged: bool
+    confidence: float
+    #: The model's own confidence, before decisions adjust it.
+    score: float
+    #: The support in the corpus that gave the score.
+    scored_on: int
+    support: int
+    #: Those whose documents `support` has counted.
+    corpora: list[str]
 
 
 def list_candidates(
-    graph: Graph,
-    *,
-    status: Status = "pending",
-    relations: Sequence[str] = (),
-    concept: str | None = None,
-    limit: int | None = None,
+    graph: Graph, *, status: Status = "pending", **filters: Unpack[Filters]
 ) -> list[Candidate]:
     """The stored candidates, best first."""
     if status not in get_args(Status):
         raise InputError(f"There is no status {status!r}. Choose from {get_args(Status)}.")
-    names = relation_names(relations)
+    # A misspelt filter would otherwise match everything.
+    if unknown := filters.keys() - Filters.__optional_keys__:
+        raise TypeError(f"There is no filter {min(unknown)!r}.")
+    names = relation_names(filters.get("relations", ()))
+    concept, run = filters.get("concept"), filters.get("run")
     require_loaded(graph)
     rows = graph.read(
         cypher("list_candidates"),
         status=None if status == "all" else status,
         relations=names or None,
         concept=concept and concept_uri(concept),
-        limit=limit,
+        run=None if run is None else run_named(graph, run),
+        lowest=filters.get("min_confidence"),
+        highest=filters.get("max_confidence"),
+        limit=filters.get("limit"),
     )
     return [Candidate(*row) for row in rows]
 
 
-def candidate_statuses(graph: Graph) -> dict[Triple, str]:
-    columns = graph.read(cypher("candidate_states"))[0]
-    return {Triple(*triple): status for *triple, status in zip(*columns, strict=True)}
+def stored_candidates(graph: Graph) -> dict[Triple, Stored]:
+    rows = zip(*graph.read(cypher("candidate_states"))[0], strict=True)
+    return {Triple(*row[:3]): Stored(*row[3:]) for row in rows}
 
 
-def write_candidates(
-    graph: Graph, candidates: Sequence[Candidate], run: str, about_run: Mapping[str, object]
-) -> int:
-    """Store a run and its candidates, and count the new ones. No decision is changed."""
-    graph.write(cypher("record_run"), id=run, properties=about_run)
-    _add_proposed(graph, sorted({name for one in candidates for name in one.proposed}))
-    added = 0
-    for batch in batches(candidates):
-        added += graph.write(
-            cypher("write_candidates"),
-            run=run,
-            most_evidence=MOST_EVIDENCE,
-            keys=[candidate.key for candidate in batch],
-            heads=[concept_uri(candidate.head) for candidate in batch],
-            tails=[concept_uri(candidate.tail) for candidate in batch],
-            relations=[candidate.relation for candidate in batch],
-            confidences=[candidate.confidence for candidate in batch],
-            supports=[candidate.support for candidate in batch],
-            evidence=[candidate.evidence for candidate in batch],
-            paths=[candidate.paths for candidate in batch],
-        )[0]["added"]
-    return added
-
-
-def _add_proposed(graph: Graph, names: list[str]) -> None:
-    graph.write(cypher("settle_proposed"))
-    with locked(graph.home / "load.lock", "adding concepts"):
-        for batch in batches(names):
-            first = next_concept_id(graph)
-            ids, uris = list(range(first, first + len(batch))), list(map(concept_uri, batch))
-            graph.write(cypher("propose_concepts"), ids=ids, uris=uris, names=batch)
+def candidates_by_key(graph: Graph, keys: Sequence[str]) -> dict[str, tuple[Triple, str]]:
+    """The triple and the status of those that exist."""
+    found: dict[str, tuple[Triple, str]] = {}
+    for batch in batches(keys):
+        rows = zip(*graph.read(cypher("candidates_by_key"), keys=batch)[0], strict=True)
+        found |= {key: (Triple(*triple), status) for key, *triple, status in rows}
+    return found

@@ -1,16 +1,17 @@
-"""Reading ConceptNet's assertion files."""
+"""ConceptNet's assertion files."""
 
 import codecs
 import hashlib
+import json
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import msgspec
 
 from kbcomplete.errors import InputError
-from kbcomplete.facts import RELATION_NUMBERS
+from kbcomplete.facts import RELATION_NUMBERS, Triple
 from kbcomplete.files import read_lines
 from kbcomplete.places import StrPath
 
@@ -142,6 +143,16 @@ def read_assertions(path: StrPath, label: str, languages: tuple[str, ...]) -> As
             + (f"its rows are {reasons}. See --language." if skipped else "it is empty.")
         )
     return Assertions(facts, _concepts_of(facts), dict(skipped.most_common()))
+
+
+def assertion_uri(triple: Triple) -> str:
+    head, relation, tail = triple.uris
+    return f"/a/[{relation}/,{head}/,{tail}/]"
+
+
+def assertion_line(triple: Triple, details: Mapping[str, object]) -> str:
+    head, relation, tail = triple.uris
+    return "\t".join([assertion_uri(triple), relation, head, tail, json.dumps(details)]) + "\n"
 
 
 def _concepts_of(facts: dict[str, dict[tuple[str, str], Provenance]]) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from kbcomplete.errors import InputError
 from kbcomplete.facts import concept_uri
 from kbcomplete.graph.connection import Graph
-from kbcomplete.graph.queries import cypher
+from kbcomplete.queries import cypher
 from kbcomplete.sequences import batches
 
 
@@ -58,7 +58,7 @@ def concepts_starting_with(
 
 
 def proposed_concepts(graph: Graph) -> set[str]:
-    """The names of the concepts that mining added, and of which nothing is accepted."""
+    """The names of the concepts that mining added, and that have no fact yet."""
     return set(graph.read(cypher("proposed_concepts"))[0]["names"])
 
 

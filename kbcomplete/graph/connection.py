@@ -2,20 +2,23 @@
 
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any, Self
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, Self, TypeVar
 from urllib.parse import urlsplit
 
 import neo4j
 from neo4j import exceptions
 
 from kbcomplete.errors import ServerError
-from kbcomplete.graph.queries import cypher
 from kbcomplete.places import StrPath, home_folder
+from kbcomplete.queries import cypher
 from kbcomplete.server.managed import Endpoint, ManagedServer
 
 OLDEST_SERVER = (5, 26)
+_COMMIT_RETRIES = 2
+
+Result = TypeVar("Result")
 
 
 class Graph:
@@ -61,8 +64,16 @@ class Graph:
 
     def write(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
         """Run `query` in a transaction of its own. It may be retried, so make it idempotent."""
+        return self.transact(lambda work: list(work.run(query, parameters)))
+
+    def transact(self, job: Callable[[neo4j.ManagedTransaction], Result]) -> Result:
+        """Run several queries as one transaction. It too may be retried."""
         with self._session() as session:
-            return session.execute_write(lambda work: list(work.run(query, parameters)))
+            # The driver gives up when it cannot tell whether a commit went through.
+            for _ in range(_COMMIT_RETRIES):
+                with suppress(exceptions.IncompleteCommit):
+                    return session.execute_write(job)
+            return session.execute_write(job)
 
     @contextmanager
     def _session(self) -> Iterator[neo4j.Session]:

@@ -6,15 +6,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from kbcomplete.files import locked
+from kbcomplete.facts import RELATIONS
 from kbcomplete.graph.bolt_import import import_over_bolt
 from kbcomplete.graph.conceptnet import Assertions, read_assertions
 from kbcomplete.graph.connection import Graph
+from kbcomplete.graph.decisions import adopt_edits
 from kbcomplete.graph.offline_import import import_offline
-from kbcomplete.graph.queries import cypher
+from kbcomplete.graph.runs import writing_turn
 from kbcomplete.graph.schema import create_schema, graph_state, require_ours
 from kbcomplete.places import StrPath, cache_folder
 from kbcomplete.progress import log
+from kbcomplete.queries import cypher
 
 OFFICIAL_URL = (
     "https://s3.amazonaws.com/conceptnet/downloads/2019/edges/conceptnet-assertions-5.7.0.csv.gz"
@@ -62,16 +64,18 @@ def load_assertions(
 ) -> LoadReport:
     digest = assertions.digest()
     log.info("Loading %s facts into %s.", f"{len(assertions):,}", graph.description)
-    graph.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with locked(graph.home / "load.lock", "loading a graph"):
+    with writing_turn(graph):
         imported = _import_if_empty(graph, assertions, digest, name)
         before = graph_state(graph)
         require_ours(graph, before, share_database=share_database)
-        create_schema(graph)
+        create_schema(graph, before)
+        if adopt_edits(graph):
+            before = graph_state(graph)
         if not imported:
             graph.write(cypher("load_begin"), digest=digest, source=name)
             import_over_bolt(graph, assertions)
-        graph.write(cypher("settle_proposed"))
+        symmetric = [relation.name for relation in RELATIONS if relation.symmetric]
+        graph.write(cypher("settle_load"), symmetric=symmetric)
         graph.write(cypher("load_finish"), digest=digest)
         new_facts = graph_state(graph).facts - (0 if imported else before.facts)
     return LoadReport(

@@ -11,8 +11,8 @@ from kbcomplete.arrays import Array, find, pair_keys, ranges, scramble
 from kbcomplete.facts import RELATION_NUMBERS
 from kbcomplete.graph.concepts import concept_details
 from kbcomplete.graph.connection import Graph
-from kbcomplete.graph.queries import cypher
-from kbcomplete.graph.schema import require_loaded
+from kbcomplete.graph.schema import graph_state, require_loaded
+from kbcomplete.queries import cypher
 from kbcomplete.sequences import batches
 
 _MODULUS = 2**31 - 1  # as in neighbourhoods.cypher
@@ -44,8 +44,8 @@ class Neighbourhoods:
         self._by_cap: defaultdict[int, dict[int, Array]] = defaultdict(dict)
 
     def forget_if_graph_changed(self) -> None:
-        state = require_loaded(self.graph)
-        if (version := (state.loads, state.facts)) != self._version:
+        state = (graph_state if self._version else require_loaded)(self.graph)
+        if (version := (state.loads, state.facts, state.revision)) != self._version:
             self._by_cap.clear()
             self._version = version
 

@@ -9,7 +9,7 @@ from kbcomplete.facts import concept_name
 from kbcomplete.graph.conceptnet import Assertions
 from kbcomplete.graph.schema import SCHEMA_VERSION
 from kbcomplete.server.managed import ManagedServer
-from kbcomplete.server.store import ARRAY_DELIMITER
+from kbcomplete.server.store import ARRAY_DELIMITER, importing
 
 
 def import_offline(server: ManagedServer, assertions: Assertions, digest: str, source: str) -> None:
@@ -44,4 +44,4 @@ def import_offline(server: ManagedServer, assertions: Assertions, digest: str, s
                 for (head, tail), (*details, sources) in pairs.items()
             ),
         )
-        server.replace_store([concepts, schema, load], [facts])
+        server.replace_store(importing([concepts, schema, load], [facts]))

@@ -4,23 +4,31 @@ from dataclasses import dataclass
 
 from kbcomplete.errors import GraphError
 from kbcomplete.graph.connection import Graph
-from kbcomplete.graph.queries import cypher
+from kbcomplete.graph.decisions import adopt_edits
+from kbcomplete.queries import cypher
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 
 
 @dataclass(frozen=True)
 class GraphState:
     #: None in a database that kbc has never written to.
     version: int | None
+    #: Rises with every decision and undo.
+    revision: int
     nodes: int
     concepts: int
     facts: int
     candidates: int
+    accepted: int
     #: The digests of what was loaded whole.
     loads: list[str]
     #: The files whose load was interrupted or is under way.
     unfinished: list[str]
+
+    @property
+    def loaded_facts(self) -> int:
+        return max(1, self.facts - self.accepted)
 
 
 def graph_state(graph: Graph) -> GraphState:
@@ -35,7 +43,7 @@ def graph_state(graph: Graph) -> GraphState:
 
 
 def require_loaded(graph: Graph) -> GraphState:
-    """The state of a graph that holds facts and no half-loaded file."""
+    """The state of a graph that holds facts and no half-loaded file, brought up to date."""
     never_started = graph.server and not graph.server.has_store
     state = None if never_started else graph_state(graph)
     if state and state.unfinished:
@@ -47,7 +55,10 @@ def require_loaded(graph: Graph) -> GraphState:
         raise GraphError(
             f"There is no ConceptNet in {graph.description} yet. Run `kbc load-conceptnet` first."
         )
-    return state
+    migrating = state.version != SCHEMA_VERSION
+    if migrating:
+        create_schema(graph, state)
+    return graph_state(graph) if adopt_edits(graph) or migrating else state
 
 
 def require_ours(graph: Graph, state: GraphState, *, share_database: bool) -> None:
@@ -66,7 +77,12 @@ def require_ours(graph: Graph, state: GraphState, *, share_database: bool) -> No
         )
 
 
-def create_schema(graph: Graph) -> None:
-    graph.write(cypher("schema_claim"), version=SCHEMA_VERSION)
+def create_schema(graph: Graph, state: GraphState) -> None:
+    """Create the schema, or migrate an older one. The version rises last, so a cut run repeats."""
+    graph.write(cypher("schema_claim"), version=state.version or SCHEMA_VERSION)
     for statement in cypher("schema_constraints").split(";")[:-1]:
         graph.write(statement)
+    if state.version == 1:
+        while graph.write(cypher("migrate_to_2"))[0]["captioned"]:
+            pass
+        graph.write(cypher("schema_claim"), version=SCHEMA_VERSION)

@@ -9,6 +9,7 @@ from kbcomplete.arrays import Array, find, pair_ends, pair_keys, scramble
 from kbcomplete.errors import ModelError
 from kbcomplete.graph.concepts import best_connected
 from kbcomplete.graph.neighbourhoods import Neighbourhoods
+from kbcomplete.mining.judged import Judged
 from kbcomplete.mining.known import KnownFacts
 from kbcomplete.mining.linked_corpus import LinkedCorpus
 from kbcomplete.mining.pairs import Pairs
@@ -53,7 +54,9 @@ class Examples:
         graph, text, self._seed = bench.graph, bench.text, bench.settings.seed
         self._random = random = np.random.default_rng(self._seed)
         self._salt = int(random.integers(2**62))
-        concepts = np.union1d(bench.concepts, best_connected(graph, well_connected)).astype(int)
+        reviewed, self._rejected = Judged.of(graph)
+        concepts = np.union1d(bench.concepts, best_connected(graph, well_connected))
+        concepts = np.union1d(concepts, reviewed).astype(int)
         degrees = bench.degrees(concepts)
         concepts, degrees = concepts[degrees > 0], degrees[degrees > 0]
         self.known = known = KnownFacts.among(graph, concepts)
@@ -82,7 +85,12 @@ class Examples:
         unlinked = self._unlinked(known.keys[~is_hidden])
         if text:  # the corpus's pairs are what will be mined, and only come as its own examples
             unlinked = unlinked[~find(text.counted.keys, unlinked)[0]]
-        from_graph = Pairs.without_text(np.concatenate([known.keys[~in_corpus], unlinked]))
+        rejected = np.setdiff1d(self._rejected.keys, np.union1d(known.keys, from_corpus.keys))
+        rejected = rejected[np.isin(pair_ends(rejected), concepts).all(axis=1)]
+        unlinked = unlinked[~self._rejected.links(unlinked)]
+        from_graph = Pairs.without_text(
+            np.concatenate([known.keys[~in_corpus], unlinked, rejected])
+        )
         odds = max((~in_corpus).sum(), 1) / max(len(unlinked), 1)
         ratio = _GRAPH_RATIO if self.uses_text else _GRAPH_ONLY_RATIO
         sources = [
@@ -93,9 +101,15 @@ class Examples:
         self._shifts = np.concatenate([source.shifts for source in sources]).astype(np.float32)
         self._held_out = np.concatenate([source.held_out for source in sources])
         self._linked = known.links(self.pairs.keys)
-        self._rates = np.where(self._linked, 1.0, _UNLINKED_AN_EPOCH) * ~self._held_out
+        certain = self._linked | self._rejected.links(self.pairs.keys)
+        self._rates = np.where(certain, 1.0, _UNLINKED_AN_EPOCH) * ~self._held_out
         self.pairs_an_epoch = int(self._rates.sum())
         self.corpus_pairs_an_epoch = int(self._rates[: len(sources[0].pairs)].sum())
+
+    def labels(self, keys: Array) -> Array:
+        """As `Targets.facts`."""
+        known = self.known.of(keys)
+        return known.astype(np.float32) - (self._rejected.of(keys) & ~known)
 
     def validation(self) -> Round:
         """Pairs that no training round shows, as targets or as edges."""
@@ -119,8 +133,11 @@ class Examples:
         wanted = min(int(ratio * linked.sum() * linked_rate), _MOST_UNLINKED)
         rates = drawing_rates(pairs, linked, self.around, wanted, self._random)
         kept = self._random.random(len(pairs)) < np.where(linked, linked_rate, rates)
+        rejected = self._rejected.links(pairs.keys) & ~linked
+        kept |= rejected
         shifts = shift + np.log(linked_rate / rates[kept])
-        return _Source(pairs[kept], shifts, self._hash(pairs.keys[kept]) < held_out_below)
+        held_out = (self._hash(pairs.keys) < held_out_below) & ~rejected
+        return _Source(pairs[kept], shifts, held_out[kept])
 
     def _unlinked(self, links: Array) -> Array:
         """Unlinked pairs of concepts as common as those of `links`; half are two hops apart."""

@@ -43,6 +43,7 @@ class ModelCard:
     encoder: str
     #: The digests of the files loaded into the graph.
     graph_loads: list[str]
+    #: Without accepted ones, which must not force a retraining.
     graph_facts: int
     corpus_digest: str
     corpus_files: list[str]
@@ -52,9 +53,11 @@ class ModelCard:
     validation_losses: list[float]
     #: Of the held-out pairs that surely belong in the graph, the share that it lists.
     listed_share: float
+    #: Of the graph's decisions, when it was trained.
+    graph_revision: int = 0
 
     def fits_graph(self, graph: GraphState) -> bool:
-        drift = abs(graph.facts - self.graph_facts) / self.graph_facts
+        drift = abs(graph.loaded_facts - self.graph_facts) / self.graph_facts
         return set(self.graph_loads) <= set(graph.loads) and drift <= GRAPH_DRIFT
 
     @property
@@ -93,7 +96,8 @@ class StoredModel:
 def model_folder(bench: Workbench) -> Path:
     settings = replace(bench.settings, vectors=bench.table.identity)
     corpus = bench.corpus and bench.corpus.digest
-    identity = [MODEL_FORMAT, bench.state.loads, bench.state.facts, corpus, settings]
+    state = bench.state
+    identity = [MODEL_FORMAT, state.loads, state.facts, state.revision, corpus, settings]
     name = hashlib.sha256(msgspec.json.encode(identity)).hexdigest()[:12]
     return bench.graph.home / "models" / name
 
@@ -125,13 +129,16 @@ def stored_models(home: Path) -> Iterator[StoredModel]:
 
 
 def fitting_models(bench: Workbench, *, needs_text: bool) -> list[StoredModel]:
-    """Best first: the one trained on the most text, but this corpus's own if it comes near."""
+    """Best first: the one trained on the most text, but this corpus's own if it comes near.
+
+    Among equals, the one that has learned from later decisions.
+    """
     corpus = bench.corpus
     least = corpus.sentence_count / CORPUS_GROWTH if corpus and needs_text else 0
 
-    def merit(model: StoredModel) -> int:
+    def merit(model: StoredModel) -> tuple[int, int]:
         own = corpus is not None and model.card.corpus_digest == corpus.digest
-        return model.card.text_size * (CORPUS_GROWTH if own else 1)
+        return model.card.text_size * (CORPUS_GROWTH if own else 1), model.card.graph_revision
 
     fitting = [
         model

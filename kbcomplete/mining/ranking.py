@@ -6,6 +6,8 @@ import numpy as np
 
 from kbcomplete.arrays import Array
 from kbcomplete.facts import RELATIONS, Triple
+from kbcomplete.graph.candidates import Stored
+from kbcomplete.mining.feedback import Feedback
 from kbcomplete.mining.filters import Variety, contradicted, novelty
 from kbcomplete.mining.known import KnownFacts
 from kbcomplete.mining.settings import Selection
@@ -13,7 +15,9 @@ from kbcomplete.mining.surroundings import Surroundings
 from kbcomplete.model.edge_types import DISTINCT, TYPED
 from kbcomplete.sequences import batches
 
-_SCORED = np.dtype([("confidence", "f4"), ("pair", "i8"), ("end", "i1"), ("relation", "i1")])
+_SCORED = np.dtype(
+    [("confidence", "f4"), ("score", "f4"), ("pair", "i8"), ("end", "i1"), ("relation", "i1")]
+)
 
 
 def choose(
@@ -22,17 +26,17 @@ def choose(
     around: Surroundings,
     known: KnownFacts,
     selection: Selection,
-    statuses: Mapping[Triple, str],
+    stored: Mapping[Triple, Stored],
 ) -> tuple[Array, list[Triple]]:
     """The triples to propose, best first, and their records. `scored` is from `score_pairs`.
 
-    A record has the `confidence`, the `pair` as a row of `keys`, the head's `end` in it, and the
-    `relation`'s number.
+    A record has the `confidence`, the model's own `score`, the `pair` as a row of `keys`, the
+    head's `end` in it, and the `relation`'s number.
     """
-    keep = selection.top + len(statuses) if selection.unfiltered else len(keys)
-    ranked = _rank(scored, keys, known, selection, keep)
-    variety = None if selection.unfiltered else Variety(statuses)
-    confidences = ranked["confidence"]
+    keep = selection.top + len(stored) if selection.unfiltered else len(keys)
+    ranked = _rank(scored, keys, known, selection, Feedback(stored), keep)
+    variety = None if selection.unfiltered else Variety(stored)
+    scores = ranked["score"]
     rows: list[int] = []
     triples: list[Triple] = []
     for part in batches(np.arange(len(ranked))):
@@ -43,8 +47,8 @@ def choose(
         for row, (head, tail), relation, kind in zip(*columns, strict=True):
             triple = Triple(around.names[head], RELATIONS[relation].name, around.names[tail])
             triple = triple.canonical()
-            undecided = statuses.get(triple, "pending") == "pending"
-            if undecided and (variety is None or variety.admits(triple, kind, confidences[row])):
+            undecided = triple not in stored or stored[triple].status == "pending"
+            if undecided and (variety is None or variety.admits(triple, kind, scores[row])):
                 rows.append(row)
                 triples.append(triple)
         if len(rows) >= selection.top:
@@ -57,14 +61,19 @@ def _rank(
     keys: Array,
     known: KnownFacts,
     selection: Selection,
+    feedback: Feedback,
     keep: int,
 ) -> Array:
     """The `keep` most confident unknown triples, best first."""
     named = np.array([relation.name in selection.relations for relation in RELATIONS])
     wanted = DISTINCT & (named if selection.relations else selection.unfiltered | TYPED)
     floors = np.array([selection.threshold(relation.name) for relation in RELATIONS])
+    if selection.min_confidence is None:
+        # Decisions tell nothing about scores far below any that was reviewed.
+        floors = np.maximum(floors, feedback.confidence(floors))
     parts, held = [np.empty(0, _SCORED)], 0
-    for rows, confidence in scored:
+    for rows, score in scored:
+        confidence = feedback.confidence(score)
         listed = known.of(keys[rows])
         allowed = wanted & ~listed
         if not selection.unfiltered:
@@ -72,7 +81,8 @@ def _rank(
             allowed &= confidence == (confidence * allowed).max(axis=(0, 2), keepdims=True)
         allowed &= confidence >= floors
         end, row, relation = allowed.nonzero()
-        parts.append(np.rec.fromarrays([confidence[allowed], rows[row], end, relation], _SCORED))
+        columns = [confidence[allowed], score[allowed], rows[row], end, relation]
+        parts.append(np.rec.fromarrays(columns, _SCORED))
         held += len(row)
         if held > 2 * keep:
             parts, held = [_best(parts, keep)], keep

@@ -126,7 +126,7 @@ class Trainer:
         unread = scramble(pairs.windows(), int(random.integers(2**62))) < unread_share
         order = self._windows.reading_order(pairs)
         for rows in _mixed_batches(order, pairs.has_text, self._batch_size, random):
-            facts = torch.from_numpy(self._examples.known.of(pairs.keys[rows])).float()
+            facts = torch.from_numpy(self._examples.labels(pairs.keys[rows]))
             targets = Targets(facts, torch.from_numpy(part.shifts[rows]))
             yield self._batcher.batch(part.rows[rows], view, unread[rows]), targets
 

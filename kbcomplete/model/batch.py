@@ -69,7 +69,7 @@ class PairBatch:
 
 @dataclass(frozen=True)
 class Targets:
-    #: [2, pairs, relations]: 1 where the graph has the fact from that end to the other.
+    #: [2, pairs, relations]: 1 where the graph has the fact from that end, -1 where it is rejected.
     facts: Tensor
     #: [pairs]: the log of how much commoner linked pairs are in the sample than among its like.
     sampling_shift: Tensor

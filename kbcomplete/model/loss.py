@@ -32,15 +32,21 @@ def loss(scores: Scores, targets: Targets, listed_share: Tensor | None = None) -
     """The negative log-likelihood of the targets, summed over pairs.
 
     Unlisted pairs teach only whether a pair is linked. Which relation it has is learned from listed
-    pairs alone, so a fact that the graph lacks never counts against its relation.
+    pairs alone, so a fact that the graph lacks never counts against its relation. A rejected
+    fact does: it is the one kind that is known to be false.
     """
     share = scores.linked.new_full((), LISTED_SHARE) if listed_share is None else listed_share
-    linked = targets.facts.amax(dim=(0, 2))
+    facts, rejected = targets.facts.clamp(min=0), (-targets.facts).clamp(min=0)
+    linked = facts.amax(dim=(0, 2))
     listed = share.log() - torch.logaddexp(-scores.linked, (1 - share).log())
+    # A pair that is here only for a rejected fact may well be linked in some other way.
+    drawn = torch.maximum(linked, 1 - rejected.amax(dim=(0, 2)))
     link_loss = binary_cross_entropy_with_logits(
-        listed + targets.sampling_shift, linked, reduction="sum"
+        listed + targets.sampling_shift, linked, drawn, reduction="sum"
     )
-    weight = linked[:, None] * _RELATION_WEIGHTS.to(linked.device, non_blocking=True)
-    return link_loss + binary_cross_entropy_with_logits(
-        scores.relations, targets.facts, weight, reduction="sum"
+    once = _RELATION_WEIGHTS.to(linked.device, non_blocking=True)
+    relation_loss = binary_cross_entropy_with_logits(
+        scores.relations, facts, linked[:, None] * once, reduction="sum"
     )
+    false = (1 - scores.confidence()).clamp(min=1e-6).log()
+    return link_loss + relation_loss - (rejected * once * false).sum()

@@ -1,1 +1,1 @@
-"""Looking at candidates."""
+"""Deciding on candidates, and getting the facts out."""

@@ -4,22 +4,30 @@ import webbrowser
 from urllib.parse import quote, urlencode, urlsplit
 
 from kbcomplete.errors import ServerError
+from kbcomplete.files import writable_file
 from kbcomplete.graph.connection import Graph
-from kbcomplete.graph.queries import cypher
 from kbcomplete.graph.schema import require_loaded
+from kbcomplete.places import StrPath
+from kbcomplete.queries import cypher
+from kbcomplete.server.browser_guide import write_favourites
 
 
-def browse(graph: Graph, *, open_browser: bool = True) -> str:
-    """The Browser's address, with the connection and the query filled in. It holds no password."""
+def browse(graph: Graph, *, open_browser: bool = True, queries: StrPath | None = None) -> str:
+    """The Browser's address, with the connection filled in. It holds no password.
+
+    `queries` names a zip file for the ready queries, for a server that does not show the guide.
+    """
     require_loaded(graph)
+    if queries is not None:
+        write_favourites(writable_file(queries))
     endpoint = graph.endpoint
     bolt = urlsplit(endpoint.uri)
     fields = {
         "dbms": f"{bolt.scheme}://{endpoint.username}@{bolt.netloc}",
         "db": endpoint.database,
-        "cmd": "edit",
-        "arg": cypher("best_pending").strip(),
     }
+    if graph.server is None:  # the managed one runs the query by itself
+        fields |= {"cmd": "edit", "arg": cypher("best_pending").strip()}
     query = urlencode({name: value for name, value in fields.items() if value}, quote_via=quote)
     address = f"{_web_root(graph)}/browser/?{query}"
     if open_browser:

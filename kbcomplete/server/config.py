@@ -1,6 +1,5 @@
 """The managed server's settings: loopback only, silent, sized to the machine."""
 
-import json
 import re
 import socket
 from contextlib import ExitStack
@@ -9,9 +8,10 @@ from typing import NamedTuple
 
 import psutil
 
+from kbcomplete.server.browser_guide import greeting
+
 HOST = "127.0.0.1"
 _CONFIG_FILE = "conf/neo4j.conf"
-_BROWSER_STYLE = Path(__file__).with_name("browser_style.json")
 
 
 class Ports(NamedTuple):
@@ -44,9 +44,9 @@ def heap_mb() -> int:
     return min(2048, max(512, psutil.virtual_memory().total // 2**20 // 8))
 
 
-def write_config(neo4j_home: Path, ports: Ports) -> None:
+def settings_for(ports: Ports) -> dict[str, str]:
     bolt, http = f"{HOST}:{ports.bolt}", f"{HOST}:{ports.http}"
-    settings = {
+    return {
         "dbms.usage_report.enabled": "false",
         "client.allow_telemetry": "false",
         "server.default_listen_address": HOST,
@@ -60,7 +60,8 @@ def write_config(neo4j_home: Path, ports: Ports) -> None:
         "db.tx_log.rotation.retention_policy": "keep_none",
         # Otherwise a stop idles for five seconds.
         "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
-        "browser.post_connect_cmd": f"style {json.dumps(json.loads(_BROWSER_STYLE.read_text()))}",
+        "browser.post_connect_cmd": greeting(f"http://{http}"),
+        "browser.remote_content_hostname_whitelist": HOST,
         # Without this policy the Browser loads analytics and fonts from other hosts.
         "dbms.security.http_static_content_security_policy_header": (
             "default-src 'self'; script-src 'self' 'unsafe-inline' 'unsafe-eval' blob:; "
@@ -69,9 +70,12 @@ def write_config(neo4j_home: Path, ports: Ports) -> None:
             "frame-ancestors 'none'"
         ),
     }
+
+
+def write_config(neo4j_home: Path, ports: Ports) -> None:
     for folder in ("conf", "web", "logs"):
         (neo4j_home / folder).mkdir(parents=True, exist_ok=True)
     (neo4j_home / _CONFIG_FILE).write_text(
         "# Written by kbc at every start: edits are lost.\n"
-        + "".join(f"{name}={value}\n" for name, value in settings.items())
+        + "".join(f"{name}={value}\n" for name, value in settings_for(ports).items())
     )

@@ -57,8 +57,9 @@ def _fetch_java() -> str:
         ) from error
 
 
-def java_command(arguments: list[str]) -> list[str]:
-    return [find_java(), "-cp", str(jar_folder() / "*"), f"-Xmx{heap_mb()}m", *_FLAGS, *arguments]
+def java_command(arguments: list[str], *first_jars: Path) -> list[str]:
+    classpath = os.pathsep.join(map(str, [*first_jars, jar_folder() / "*"]))
+    return [find_java(), "-cp", classpath, f"-Xmx{heap_mb()}m", *_FLAGS, *arguments]
 
 
 def java_environment(neo4j_home: Path) -> dict[str, str]:

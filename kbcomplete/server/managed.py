@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import tempfile
 import time
-from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,9 +15,11 @@ from kbcomplete.errors import ServerError
 from kbcomplete.files import locked, replacing
 from kbcomplete.places import StrPath, home_folder
 from kbcomplete.progress import log
+from kbcomplete.server.browser_guide import add_guide
 from kbcomplete.server.config import HOST, configured_ports, free_ports, write_config
+from kbcomplete.server.jars import jar_folder
 from kbcomplete.server.java import java_command, java_environment
-from kbcomplete.server.store import build_store
+from kbcomplete.server.store import Filling, build_store
 
 _START_SECONDS = 300
 _STOP_SECONDS = 120
@@ -51,13 +52,13 @@ class ManagedServer:
     def __init__(self, home: StrPath | None = None) -> None:
         self.home = home_folder(home)
         self.password_file = self.home / "password"
-        self._neo4j_home = self.home / "neo4j"
-        self._data = self._neo4j_home / "data"
-        self._output = self._neo4j_home / "logs" / "console.log"
+        self.neo4j_home = self.home / "neo4j"
+        self._data = self.neo4j_home / "data"
+        self._output = self.neo4j_home / "logs" / "console.log"
         self._arguments = [
             "org.neo4j.server.CommunityEntryPoint",
-            f"--home-dir={self._neo4j_home}",
-            f"--config-dir={self._neo4j_home / 'conf'}",
+            f"--home-dir={self.neo4j_home}",
+            f"--config-dir={self.neo4j_home / 'conf'}",
             "--console-mode",
         ]
 
@@ -70,7 +71,7 @@ class ManagedServer:
         process = self._process()
         if process is None:
             return ServerStatus(str(self.home), running=False)
-        bolt, http = configured_ports(self._neo4j_home)
+        bolt, http = configured_ports(self.neo4j_home)
         uri, browser = f"bolt://{HOST}:{bolt}", f"http://{HOST}:{http}/browser/"
         return ServerStatus(str(self.home), True, process.pid, uri, browser)
 
@@ -80,12 +81,12 @@ class ManagedServer:
             process = self._process()
             if not (process and self._came_up(process)):
                 self._launch()
-            uri = f"bolt://{HOST}:{configured_ports(self._neo4j_home).bolt}"
+            uri = f"bolt://{HOST}:{configured_ports(self.neo4j_home).bolt}"
             return Endpoint(uri, "neo4j", self._password(), "neo4j")
 
     def stop(self) -> bool:
         """Stop the server, and say whether it was running."""
-        if not self._neo4j_home.exists():
+        if not self.neo4j_home.exists():
             return False
         with self.exclusively():
             process = self._process()
@@ -99,27 +100,30 @@ class ManagedServer:
                 time.sleep(0.05)
             return True
 
-    def replace_store(self, nodes: Sequence[Path] = (), relationships: Sequence[Path] = ()) -> None:
-        """Put a new store in place of one that is absent or that the caller knows to be empty.
+    def replace_store(self, filling: Filling | None = None, old_home: Path | None = None) -> None:
+        """Put a new store in place, whole or not at all.
 
-        The importer's CSV files are consumed. The store appears whole or not at all.
+        The old one moves into `old_home`. Without that, the caller must know it to be empty.
         """
         with self.exclusively():
             self._password()
-            for abandoned in self._neo4j_home.glob("staging-*"):
+            for abandoned in self.neo4j_home.glob("staging-*"):
                 shutil.rmtree(abandoned, ignore_errors=True)
-            with tempfile.TemporaryDirectory(prefix="staging-", dir=self._neo4j_home) as scratch:
-                data = build_store(Path(scratch, "new"), self.password_file, nodes, relationships)
+            with tempfile.TemporaryDirectory(prefix="staging-", dir=self.neo4j_home) as scratch:
+                data = build_store(Path(scratch, "new"), self.password_file, filling)
                 self.stop()
                 if self.has_store:
-                    self._data.rename(Path(scratch, "old"))
+                    old = ManagedServer(old_home or Path(scratch, "old"))
+                    with old.exclusively():
+                        shutil.copy(self.password_file, old.password_file)
+                        self._data.rename(old._data)
                 data.rename(self._data)
 
     def exclusively(self) -> AbstractContextManager[None]:
         """While held, no other command starts, stops or connects to this server."""
         self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._neo4j_home.mkdir(mode=0o700, exist_ok=True)
-        return locked(self._neo4j_home / "server.lock", "starting, stopping or filling Neo4j")
+        self.neo4j_home.mkdir(mode=0o700, exist_ok=True)
+        return locked(self.neo4j_home / "server.lock", "starting, stopping or filling Neo4j")
 
     def _password(self) -> str:
         if not self.password_file.exists():
@@ -146,15 +150,18 @@ class ManagedServer:
     def _launch(self) -> None:
         if not self.has_store:
             self.replace_store()
-        command = java_command(self._arguments)
+        # By a relative name, as a classpath cannot hold a folder with a colon in its name.
+        browser = Path("browser.jar")
+        add_guide(next(jar_folder().glob("neo4j-browser-*.jar")), self.neo4j_home / browser)
+        command = java_command(self._arguments, browser)
         log.info("Starting Neo4j in %s.", self.home)
         for _ in range(_START_ATTEMPTS):
-            write_config(self._neo4j_home, free_ports(configured_ports(self._neo4j_home)))
+            write_config(self.neo4j_home, free_ports(configured_ports(self.neo4j_home)))
             with self._output.open("wb") as output:
                 process = psutil.Popen(
                     command,
-                    cwd=self._neo4j_home,
-                    env=java_environment(self._neo4j_home),
+                    cwd=self.neo4j_home,
+                    env=java_environment(self.neo4j_home),
                     stdin=subprocess.DEVNULL,
                     stdout=output,
                     stderr=subprocess.STDOUT,

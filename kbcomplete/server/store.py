@@ -5,6 +5,7 @@ import subprocess
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 from kbcomplete.errors import ServerError
 from kbcomplete.server.config import Ports, write_config
@@ -13,38 +14,50 @@ from kbcomplete.server.java import java_command, java_environment
 ARRAY_DELIMITER = "\x1f"
 
 
-def build_store(
-    staging: Path, password_file: Path, nodes: Sequence[Path], relationships: Sequence[Path]
-) -> Path:
-    """Make a data folder below `staging`, filled from the importer's CSV files if any are given."""
+class Filling(NamedTuple):
+    """A command of Neo4j's admin tool that fills a new store, and the files that it consumes."""
+
+    arguments: list[str]
+    files: Sequence[Path]
+
+
+def importing(nodes: Sequence[Path], relationships: Sequence[Path]) -> Filling:
+    arguments = [
+        *("database", "import", "full", "neo4j", "--id-type=integer"),
+        f"--array-delimiter=U+{ord(ARRAY_DELIMITER):04X}",
+        "--max-off-heap-memory=1g",
+        *(f"--nodes={file.name}" for file in nodes),
+        *(f"--relationships={file.name}" for file in relationships),
+    ]
+    return Filling(arguments, [*nodes, *relationships])
+
+
+def build_store(staging: Path, password_file: Path, filling: Filling | None) -> Path:
+    """Make a data folder below `staging`."""
     shutil.rmtree(staging, ignore_errors=True)
     write_config(staging, Ports(0, 0))
     # The @ keeps the password out of the process list.
     jobs = [["dbms", "set-initial-password", f"@{password_file}"]]
-    if nodes:
+    if filling:
         # The importer takes its file names for patterns, so it gets none with the user's path.
-        for file in (*nodes, *relationships):
+        for file in filling.files:
             shutil.move(file, staging)
-        jobs.append(
-            [
-                *("database", "import", "full", "neo4j", "--id-type=integer"),
-                f"--array-delimiter=U+{ord(ARRAY_DELIMITER):04X}",
-                "--max-off-heap-memory=1g",
-                *(f"--nodes={file.name}" for file in nodes),
-                *(f"--relationships={file.name}" for file in relationships),
-            ]
-        )
-    admin = java_command(["org.neo4j.cli.AdminTool"])
+        jobs.append(filling.arguments)
+    admin = admin_tool()
     with ThreadPoolExecutor() as pool:
-        list(pool.map(lambda arguments: _run(admin, arguments, staging), jobs))
+        list(pool.map(lambda arguments: run_admin(admin, arguments, staging), jobs))
     return staging / "data"
 
 
-def _run(admin: list[str], arguments: list[str], staging: Path) -> None:
+def admin_tool() -> list[str]:
+    return java_command(["org.neo4j.cli.AdminTool"])
+
+
+def run_admin(admin: list[str], arguments: list[str], neo4j_home: Path) -> None:
     finished = subprocess.run(
         admin + arguments,
-        cwd=staging,
-        env=java_environment(staging),
+        cwd=neo4j_home,
+        env=java_environment(neo4j_home),
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

@@ -15,14 +15,16 @@ from kbcomplete.places import StrPath
 from kbcomplete.text.readers import JSON_SUFFIXES, TEXT_SUFFIXES, format_suffix, read_captions
 
 _TABLES = """
-CREATE TABLE caption (grouping TEXT, document TEXT, start REAL, sentences TEXT);
-CREATE TABLE document (number INTEGER PRIMARY KEY, id TEXT, first INTEGER, count INTEGER);
+CREATE TABLE caption (file INTEGER, grouping TEXT, document TEXT, start REAL, sentences TEXT);
+CREATE TABLE document (
+    number INTEGER PRIMARY KEY, id TEXT, first INTEGER, count INTEGER, file INTEGER, hash INTEGER
+);
 CREATE TABLE sentence (number INTEGER PRIMARY KEY, document INTEGER, text TEXT);
 """
 # Documents in the order in which they first appear; their captions by time if all have one.
 _IN_READING_ORDER = """
-SELECT grouping, document, sentences FROM caption
-WINDOW together AS (PARTITION BY grouping)
+SELECT file, grouping, document, sentences FROM caption
+WINDOW together AS (PARTITION BY file, grouping)
 ORDER BY min(rowid) OVER together,
          CASE WHEN count(start) OVER together = count(*) OVER together THEN start END, rowid
 """
@@ -50,7 +52,7 @@ class Corpus:
         weakref.finalize(self, self._store.close)
         self._store.executescript(_TABLES)
         self._store.executemany(
-            "INSERT INTO caption VALUES (?, ?, ?, ?)", _rows(self.files.values())
+            "INSERT INTO caption VALUES (?, ?, ?, ?, ?)", _rows(self.files.values())
         )
         self.digest = self._group_captions()
         if not self.sentence_count:
@@ -85,14 +87,27 @@ class Corpus:
         ).fetchall()
         return [text for document, text in rows if document == rows[0][0]]
 
+    def fingerprints(self) -> Iterator[int]:
+        """A number a document, the same in whatever file or under whatever id its text comes.
+
+        Documents that read the same within one file are told apart by their order.
+        """
+        rows = self._store.execute(
+            "SELECT hash + row_number() OVER (PARTITION BY file, hash ORDER BY number)"
+            " FROM document ORDER BY number"
+        )
+        return (fingerprint for (fingerprint,) in rows)
+
     def _group_captions(self) -> str:
         digest = hashlib.sha256()
         ordered = self._store.execute(_IN_READING_ORDER)
-        for (_, name), captions in itertools.groupby(ordered, key=lambda row: row[:2]):
+        for (file, _, name), captions in itertools.groupby(ordered, key=lambda row: row[:3]):
             sentences = [text for *_, packed in captions for text in json.loads(packed)]
             number, first = self._document_count, self.sentence_count
+            hashed = hashlib.blake2b(" ".join(sentences).encode(), digest_size=8).digest()
             self._store.execute(
-                "INSERT INTO document VALUES (?, ?, ?, ?)", (number, name, first, len(sentences))
+                "INSERT INTO document VALUES (?, ?, ?, ?, ?, ?)",
+                (number, name, first, len(sentences), file, int.from_bytes(hashed) >> 2),
             )
             self._store.executemany(
                 "INSERT INTO sentence VALUES (?, ?, ?)",
@@ -112,14 +127,14 @@ def as_corpus(source: CorpusSource) -> Corpus:
     return source if isinstance(source, Corpus) else Corpus(source)
 
 
-def _rows(files: Iterable[str]) -> Iterator[tuple[str, str, float | None, str]]:
+def _rows(files: Iterable[str]) -> Iterator[tuple[int, str, str, float | None, str]]:
     for file_number, file in enumerate(files):
         for place, caption in enumerate(read_captions(file)):
             if caption.sentences:
                 # Ids are a file's own: 1 in one file has nothing to do with 1 in another.
                 group = f"={caption.document}" if caption.grouped else f"#{place}"
                 packed = json.dumps(caption.sentences)
-                yield f"{file_number}{group}", caption.document, caption.start, packed
+                yield file_number, group, caption.document, caption.start, packed
 
 
 def _files(sources: list[str]) -> dict[Path, str]:

@@ -25,6 +25,11 @@ def tokenise(sentence: str) -> list[str]:
     return [token.lower() for token in _TOKEN.findall(sentence)]
 
 
+def token_spans(sentence: str) -> list[tuple[int, int]]:
+    """Where each token starts and ends."""
+    return [token.span() for token in _TOKEN.finditer(sentence)]
+
+
 def split_sentences(text: str) -> list[str]:
     """The sentences of running text."""
     return [part for one in _SENTENCE_END.split(_tidy(text)) for part in as_sentences(one)]

@@ -1,0 +1,96 @@
+"""What 500 decisions are worth, with hidden facts as the reviewer.
+
+    python benchmarks/simulated_review.py RESULTS.jsonl CORPUS [SALT...]
+
+It reads the graph in KBC_HOME or at NEO4J_URI and leaves it alone. Each salt trains twice on a
+copy. Salts that RESULTS has are not run again.
+"""
+
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+
+import kbcomplete
+from kbcomplete.arrays import pair_keys
+from kbcomplete.evaluation.metrics import TYPED_ONLY, ranking_of
+from kbcomplete.evaluation.pools import PoolScorer
+from kbcomplete.evaluation.scratch import scratch_graph
+from kbcomplete.evaluation.splits import CONSECUTIVE, Protocol
+from kbcomplete.graph.candidates import stored_candidates
+from kbcomplete.graph.runs import Edge, write_edges
+from kbcomplete.mining.models import train_on
+from kbcomplete.mining.settings import DEFAULT_SALTS, ModelSettings
+from kbcomplete.mining.workbench import Workbench
+
+DECISIONS = 500
+
+
+def review(graph, proposals):
+    """Accept what is hidden and reject the rest."""
+    edges = [Edge(triple, score, score, 1, 1, [], [], []) for triple, score, _ in proposals]
+    write_edges(graph, edges, "simulation")
+    kbcomplete.accept(graph, [triple.key for triple, _, hidden in proposals if hidden])
+    kbcomplete.reject(graph, [triple.key for triple, _, hidden in proposals if not hidden])
+
+
+def measured(pool):
+    _, confidences, hits = zip(*pool.proposals[:DECISIONS], strict=True)
+    return {
+        "typed AP": ranking_of(pool.raw, pool.truth, TYPED_ONLY).figures().ap,
+        "queue P@100": np.mean(hits[:100]),
+        "queue P@500": np.mean(hits),
+        "mean confidence of the 500": np.mean(confidences),
+    }
+
+
+def simulate(protocol, corpus, salt):
+    """Each stage is measured on the pairs that were not reviewed."""
+    split = protocol.hiding_pairs(salt)
+    ids = {name: concept for concept, name in protocol.names.items()}
+    with scratch_graph(protocol.spelled(split.visible)) as graph:
+        bench = Workbench(graph, corpus, ModelSettings(), "auto")
+        model = train_on(bench)
+        scorer = PoolScorer(bench, model, protocol.names)
+        reviewed = scorer(split.pools[CONSECUTIVE], split.hidden).proposals[:DECISIONS]
+        ends = np.array([(ids[triple.head], ids[triple.tail]) for triple, *_ in reviewed])
+        rest = np.setdiff1d(split.pools[CONSECUTIVE], pair_keys(*ends.T))
+        stages = {"no decisions": measured(scorer(rest, split.hidden))}
+
+        review(graph, reviewed)
+        stored = stored_candidates(graph)
+        bench = Workbench(graph, corpus, ModelSettings(), "auto")
+        for stage in ("next mine", "next training"):
+            model = train_on(bench) if stage == "next training" else model
+            scorer = PoolScorer(bench, model, protocol.names)
+            stages[stage] = measured(scorer(rest, split.hidden, stored))
+    accepted = sum(hidden for *_, hidden in reviewed)
+    return {"corpus": corpus.source_names, "salt": salt, "accepted": accepted, "stages": stages}
+
+
+def main(results, source, *salts):
+    results, corpus = Path(results), kbcomplete.Corpus(source)
+    results.touch()
+
+    def finished():
+        rows = map(json.loads, results.read_text().splitlines())
+        return {row["salt"]: row for row in rows if row["corpus"] == corpus.source_names}
+
+    with kbcomplete.connect() as graph:
+        protocol = Protocol(graph, corpus)
+    salts = salts or DEFAULT_SALTS
+    for salt in salts:
+        if salt not in finished():
+            row = simulate(protocol, corpus, salt)
+            with results.open("a") as file:
+                print(json.dumps(row), file=file)
+    rows = [finished()[salt] for salt in salts]
+    print(f"Accepted: {np.mean([row['accepted'] for row in rows]):.0f} of {DECISIONS}.")
+    for stage, figures in rows[0]["stages"].items():
+        means = {name: np.mean([row["stages"][stage][name] for row in rows]) for name in figures}
+        print(f"{stage}: " + ", ".join(f"{name} {mean:.3f}" for name, mean in means.items()))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

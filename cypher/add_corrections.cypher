@@ -1,0 +1,9 @@
+// Add the candidates that put others right. Parameters: corrections (maps of corrects, key,
+// relation, reversed)
+UNWIND $corrections AS correction
+MATCH (one)-[wrong:CANDIDATE {key: correction.corrects}]->(other)
+WITH correction, wrong, CASE WHEN correction.reversed THEN [other, one] ELSE [one, other] END AS ends
+WITH correction, wrong, ends[0] AS head, ends[1] AS tail
+MERGE (head)-[c:CANDIDATE {key: correction.key}]->(tail)
+ON CREATE SET c += wrong {.confidence, .support, .evidence, .paths, .run},
+              c.relation = correction.relation, c.status = 'pending', c.corrects = wrong.key

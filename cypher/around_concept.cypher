@@ -1,0 +1,10 @@
+// A concept's pending candidates, among its heaviest facts. Parameters: concept (its name)
+MATCH (concept:Concept {uri: '/c/en/' + replace(toLower(trim($concept)), ' ', '_')})
+CALL (concept) {
+  MATCH (concept)-[edge:CANDIDATE {status: 'pending'}]-(other)
+  RETURN edge, other ORDER BY edge.confidence DESC LIMIT 10
+  UNION ALL
+  MATCH (concept)-[edge:!CANDIDATE]-(other:Concept)
+  RETURN edge, other ORDER BY edge.weight DESC, other.id LIMIT 8
+}
+RETURN concept, edge, other

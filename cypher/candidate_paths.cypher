@@ -1,0 +1,6 @@
+// A candidate among the facts that join its ends, rarest concept first. Parameters: key
+MATCH (head)-[candidate:CANDIDATE {key: $key}]->(tail)
+OPTIONAL MATCH path = (head)-[:!CANDIDATE]-(middle:Concept)-[:!CANDIDATE]-(tail)
+RETURN head, candidate, tail, path
+ORDER BY COUNT { (middle)--() }
+LIMIT 10

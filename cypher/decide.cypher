@@ -1,0 +1,144 @@
+// Decide on candidates, or take decisions back. The Browser and kbc both run this.
+// Parameters: verdicts (maps of key and status; optionally was, note, by_confidence); undo (null,
+// some keys, or [] for the reviewer's last batch); reviewer; batch (an id: a retry changes nothing)
+// Planning takes a second, so the plan is kept, and hints make it right at any size.
+CYPHER replan=skip
+WITH $verdicts AS verdicts, $undo AS undo, $reviewer AS reviewer, $batch AS batch
+// This write makes reviewers take turns.
+MATCH (schema:KbcSchema)
+SET schema.revision = coalesce(schema.revision, 0) + 1
+WITH verdicts, undo, reviewer, batch, schema.revision AS revision
+
+// 1. Write the history.
+CALL (verdicts, undo, reviewer, batch, revision) {
+  UNWIND verdicts AS verdict
+  MATCH (head)-[c:CANDIDATE {key: verdict.key}]->(tail) USING INDEX c:CANDIDATE(key)
+  SET c.status = coalesce(c.status, 'pending')
+  WITH verdict, head, c, tail,
+       c.status IN [coalesce(verdict.was, 'pending'), verdict.status]
+       AND (c.status <> verdict.status OR c.status <> coalesce(c.recorded, 'pending')) AS applies
+  FOREACH (_ IN CASE WHEN applies THEN [1] END |
+    CREATE (:KbcDecision {
+      key: c.key, head: head.name, relation: c.relation, tail: tail.name, status: verdict.status,
+      reviewer: reviewer, at: datetime(), note: verdict.note, by_confidence: verdict.by_confidence,
+      batch: batch, revision: revision
+    }))
+  RETURN head, c, tail, applies
+  UNION ALL
+  CALL (undo, reviewer, batch) {
+    UNWIND [x IN [1] WHERE undo = []] AS _
+    MATCH (last:KbcDecision) USING INDEX last:KbcDecision(revision)
+    WHERE last.revision > 0 AND last.reviewer IN [reviewer, 'cypher']
+      AND coalesce(last.undone, batch) = batch
+    WITH last ORDER BY last.revision DESC LIMIT 1
+    MATCH (decision:KbcDecision {batch: last.batch}) USING INDEX decision:KbcDecision(batch)
+    WHERE coalesce(decision.undone, batch) = batch
+    RETURN decision
+    UNION ALL
+    UNWIND undo AS key
+    CALL (key, batch) {
+      MATCH (decision:KbcDecision {key: key}) USING INDEX decision:KbcDecision(key)
+      WHERE coalesce(decision.undone, batch) = batch
+      RETURN decision ORDER BY decision.revision DESC LIMIT 1
+    }
+    RETURN decision
+  }
+  SET decision.undone = batch, decision.undone_by = reviewer, decision.undone_at = datetime()
+  WITH DISTINCT decision.key AS key
+  MATCH (head)-[c:CANDIDATE {key: key}]->(tail) USING INDEX c:CANDIDATE(key)
+  // A status that was set by hand, and is not in the history yet, stays.
+  RETURN head, c, tail, c.status = coalesce(c.recorded, 'pending') AS applies
+}
+
+// 2. A candidate's status is that of its last decision that stands.
+CALL (c) {
+  OPTIONAL MATCH (decision:KbcDecision {key: c.key}) USING INDEX decision:KbcDecision(key)
+  WHERE decision.undone IS NULL
+  RETURN decision ORDER BY decision.revision DESC LIMIT 1
+}
+WITH head, c, tail, applies, batch, decision, coalesce(decision.status, 'pending') AS status
+FOREACH (_ IN CASE WHEN applies THEN [1] END |
+  SET c.status = status, c.recorded = nullIf(status, 'pending'),
+      c.caption = CASE status WHEN 'accepted' THEN '✓ ' WHEN 'rejected' THEN '✗ ' ELSE '' END
+                  + coalesce(toString(round(c.confidence, 2)) + ' ', '') + c.relation)
+WITH head, c, tail, applies, status, {
+  key: c.key, head: head.name, relation: c.relation, tail: tail.name, status: c.status,
+  reviewer: decision.reviewer, at: left(toString(decision.at), 19) + 'Z',
+  ours: coalesce(decision.batch = batch, false)
+} AS standing, decision IS NULL AND c.corrects IS NOT NULL AS needless
+
+// 3. The fact is in the graph for as long as the candidate is accepted.
+CALL (head, c, tail, applies, status) {
+  MATCH (head)-[fact {key: c.key, mined: true}]->(tail)
+  WHERE applies AND status <> 'accepted'
+  DELETE fact
+}
+CALL (head, c, tail, applies, status) {
+  UNWIND [x IN [1] WHERE applies AND status = 'accepted'] AS _
+  WITH head, c, tail
+  WHERE NOT EXISTS {
+    MATCH (head)-[fact]-(tail)
+    WHERE type(fact) = c.relation AND (startNode(fact) = head OR c.relation IN [
+      'LocatedNear', 'Synonym', 'Antonym', 'DistinctFrom', 'SimilarTo', 'EtymologicallyRelatedTo', 'RelatedTo'
+    ])
+  }
+  // Spelled out, since a dynamic type makes edges of the wrong type in early 5.26.
+  WITH head, c, tail, c.key AS key
+  FOREACH (type IN [c.relation] |
+    FOREACH (_ IN CASE type WHEN 'IsA' THEN [1] END | CREATE (head)-[:IsA {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'PartOf' THEN [1] END | CREATE (head)-[:PartOf {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'HasA' THEN [1] END | CREATE (head)-[:HasA {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'UsedFor' THEN [1] END | CREATE (head)-[:UsedFor {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'CapableOf' THEN [1] END | CREATE (head)-[:CapableOf {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'AtLocation' THEN [1] END | CREATE (head)-[:AtLocation {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'Causes' THEN [1] END | CREATE (head)-[:Causes {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'HasSubevent' THEN [1] END | CREATE (head)-[:HasSubevent {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'HasFirstSubevent' THEN [1] END | CREATE (head)-[:HasFirstSubevent {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'HasLastSubevent' THEN [1] END | CREATE (head)-[:HasLastSubevent {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'HasPrerequisite' THEN [1] END | CREATE (head)-[:HasPrerequisite {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'HasProperty' THEN [1] END | CREATE (head)-[:HasProperty {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'MotivatedByGoal' THEN [1] END | CREATE (head)-[:MotivatedByGoal {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'ObstructedBy' THEN [1] END | CREATE (head)-[:ObstructedBy {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'Desires' THEN [1] END | CREATE (head)-[:Desires {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'CreatedBy' THEN [1] END | CREATE (head)-[:CreatedBy {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'SymbolOf' THEN [1] END | CREATE (head)-[:SymbolOf {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'DefinedAs' THEN [1] END | CREATE (head)-[:DefinedAs {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'MannerOf' THEN [1] END | CREATE (head)-[:MannerOf {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'LocatedNear' THEN [1] END | CREATE (head)-[:LocatedNear {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'CausesDesire' THEN [1] END | CREATE (head)-[:CausesDesire {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'MadeOf' THEN [1] END | CREATE (head)-[:MadeOf {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'ReceivesAction' THEN [1] END | CREATE (head)-[:ReceivesAction {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'InstanceOf' THEN [1] END | CREATE (head)-[:InstanceOf {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'Entails' THEN [1] END | CREATE (head)-[:Entails {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'NotDesires' THEN [1] END | CREATE (head)-[:NotDesires {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'NotUsedFor' THEN [1] END | CREATE (head)-[:NotUsedFor {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'NotCapableOf' THEN [1] END | CREATE (head)-[:NotCapableOf {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'NotHasProperty' THEN [1] END | CREATE (head)-[:NotHasProperty {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'FormOf' THEN [1] END | CREATE (head)-[:FormOf {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'Synonym' THEN [1] END | CREATE (head)-[:Synonym {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'Antonym' THEN [1] END | CREATE (head)-[:Antonym {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'DistinctFrom' THEN [1] END | CREATE (head)-[:DistinctFrom {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'SimilarTo' THEN [1] END | CREATE (head)-[:SimilarTo {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'DerivedFrom' THEN [1] END | CREATE (head)-[:DerivedFrom {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'HasContext' THEN [1] END | CREATE (head)-[:HasContext {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'EtymologicallyDerivedFrom' THEN [1] END | CREATE (head)-[:EtymologicallyDerivedFrom {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'EtymologicallyRelatedTo' THEN [1] END | CREATE (head)-[:EtymologicallyRelatedTo {key: key}]->(tail))
+    FOREACH (_ IN CASE type WHEN 'RelatedTo' THEN [1] END | CREATE (head)-[:RelatedTo {key: key}]->(tail))
+  )
+  WITH head, c, tail
+  MATCH (head)-[fact {key: c.key}]->(tail)
+  WHERE type(fact) = c.relation
+  SET fact.mined = true, fact.weight = 1.0, fact.dataset = '/d/kbcomplete', fact.license = 'cc:by-sa/4.0'
+}
+
+// 4. A concept without facts is a proposed one, and a correction goes with its decision.
+CALL (head, tail, applies) {
+  UNWIND [end IN [head, tail] WHERE applies] AS end
+  WITH end, COUNT { (end)--() } = COUNT { (end)-[:CANDIDATE]-() } AS bare
+  FOREACH (_ IN CASE WHEN bare AND NOT end:Proposed THEN [1] END | SET end:Proposed)
+  FOREACH (_ IN CASE WHEN end:Proposed AND NOT bare THEN [1] END | REMOVE end:Proposed)
+}
+FOREACH (_ IN CASE WHEN applies AND needless THEN [1] END | DELETE c)
+RETURN standing.key AS key, standing.head AS head, standing.relation AS relation,
+       standing.tail AS tail, standing.status AS status, standing.reviewer AS reviewer,
+       standing.at AS at, standing.ours AS `decided just now`

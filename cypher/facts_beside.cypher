@@ -1,0 +1,14 @@
+// What the graph says already: between two concepts, then of each under one relation.
+// Parameters: head, tail (URIs); relation
+MATCH (head:Concept {uri: $head}), (tail:Concept {uri: $tail})
+CALL (head, tail) {
+  MATCH (head)-[fact:!CANDIDATE]-(tail)
+  RETURN fact
+  UNION
+  MATCH (head)-[fact]->(:Concept) WHERE type(fact) = $relation
+  RETURN fact ORDER BY fact.weight DESC, endNode(fact).id LIMIT 3
+  UNION
+  MATCH (:Concept)-[fact]->(tail) WHERE type(fact) = $relation
+  RETURN fact ORDER BY fact.weight DESC, startNode(fact).id LIMIT 3
+}
+RETURN startNode(fact).name AS head, type(fact) AS relation, endNode(fact).name AS tail

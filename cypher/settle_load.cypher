@@ -1,0 +1,15 @@
+// After a load: drop the pending candidates that have become facts, and unmark their concepts.
+// Parameters: symmetric (the names of those relations)
+CALL () {
+  MATCH (head)-[c:CANDIDATE {status: 'pending'}]->(tail)
+  WHERE c.recorded IS NULL AND EXISTS {
+    MATCH (head)-[fact]-(tail)
+    WHERE type(fact) = c.relation AND (startNode(fact) = head OR c.relation IN $symmetric)
+  }
+  DELETE c
+}
+CALL () {
+  MATCH (concept:Proposed:Concept)
+  WHERE COUNT { (concept)--() } > COUNT { (concept)-[:CANDIDATE]-() }
+  REMOVE concept:Proposed
+}

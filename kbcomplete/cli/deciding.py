@@ -1,0 +1,50 @@
+"""What the commands that decide have in common."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+import kbcomplete
+from kbcomplete.cli.options import filter_options, overrule_option, reviewer_option, with_graph
+from kbcomplete.cli.printing import note, same_graph
+from kbcomplete.plain_text import printable
+
+_MOST_LISTED = 10
+
+
+def decision_command(name: str, description: str) -> click.Command:
+    @click.command(name, help=description)
+    @click.argument("keys", nargs=-1, metavar="[KEY]...")
+    @filter_options()
+    @click.option("--note", metavar="TEXT", help="Kept with each decision.")
+    @reviewer_option
+    @overrule_option
+    @with_graph
+    def command(graph: "kbcomplete.Graph", keys: tuple[str, ...], **options: Any) -> None:
+        show_outcome(getattr(kbcomplete, name)(graph, keys or None, **options))
+
+    return command
+
+
+def show_outcome(outcome: "kbcomplete.Outcome") -> None:
+    show_standings(outcome.changed)
+    if len(outcome.unchanged) == 1:
+        note(f"{outcome.unchanged[0]} already.")
+    elif outcome.unchanged:
+        note(f"{len(outcome.unchanged):,} had that status already.")
+    elif not outcome.changed:
+        note("There was nothing to decide.")
+    if len(outcome.changed) > 1:
+        note(f"`{same_graph('undo')}` takes them all back.")
+
+
+def show_standings(standings: Sequence["kbcomplete.Standing"]) -> None:
+    if len(standings) <= _MOST_LISTED:
+        lines = [f"{one}." for one in standings]
+    else:
+        counts = Counter(one.status for one in standings)
+        lines = [f"{count:,} candidates are {status}." for status, count in counts.items()]
+    for line in lines:
+        click.echo(printable(line))

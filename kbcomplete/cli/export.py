@@ -1,0 +1,37 @@
+"""kbc export"""
+
+from typing import Any
+
+import click
+
+import kbcomplete
+from kbcomplete.cli.options import (
+    filter_options,
+    status_option,
+    with_graph,
+)
+from kbcomplete.cli.printing import note
+
+
+@click.command("export")
+@click.argument("file")
+@click.option(
+    "--format",
+    type=click.Choice(["conceptnet", "jsonl", "csv", "ntriples"]),
+    help="[default: by the name's ending]",
+)
+@status_option("accepted")
+@filter_options()
+@with_graph
+def command(graph: "kbcomplete.Graph", file: str, **options: Any) -> None:
+    """Write the accepted facts, with their provenance and licence.
+
+    The name's ending gives the format: .tsv or .csv.gz (ConceptNet's), .jsonl, .csv or .nt.
+
+    \b
+    kbc export facts.tsv
+    kbc export queue.csv --status pending
+    """
+    count = kbcomplete.export(graph, file, **options)
+    kind = {"accepted": "accepted facts", "all": "candidates"}.get(options["status"])
+    note(f"Wrote {count:,} {kind or options['status'] + ' candidates'} to {file}.")

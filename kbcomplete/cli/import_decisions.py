@@ -1,0 +1,30 @@
+"""kbc import-decisions"""
+
+from typing import Any
+
+import click
+
+import kbcomplete
+from kbcomplete.cli.deciding import show_outcome
+from kbcomplete.cli.options import (
+    overrule_option,
+    reviewer_option,
+    with_graph,
+)
+
+
+@click.command("import-decisions")
+@click.argument("file", metavar="FILE.csv")
+@reviewer_option
+@overrule_option
+@with_graph
+def command(graph: "kbcomplete.Graph", file: str, **options: Any) -> None:
+    """Read decisions from a sheet of candidates.
+
+    Write accept or reject in its decision column, and save it as CSV.
+
+    \b
+    kbc export queue.csv --status pending
+    kbc import-decisions queue.csv
+    """
+    show_outcome(kbcomplete.import_decisions(graph, file, **options))

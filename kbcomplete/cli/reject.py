@@ -1,0 +1,13 @@
+"""kbc reject"""
+
+from kbcomplete.cli.deciding import decision_command
+
+command = decision_command(
+    "reject",
+    """Reject candidates for good: by key, or all the pending ones that match.
+
+    \b
+    kbc reject ksv2yo5gzq2nq --note "only in this video"
+    kbc reject --concept pommel
+    """,
+)

@@ -1,0 +1,105 @@
+"""Mining runs: what they write, and taking it back."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from kbcomplete.errors import InputError
+from kbcomplete.facts import Triple, concept_uri
+from kbcomplete.files import locked
+from kbcomplete.graph.concepts import next_concept_id
+from kbcomplete.graph.connection import Graph
+from kbcomplete.graph.schema import require_loaded
+from kbcomplete.queries import cypher
+from kbcomplete.sequences import batches
+
+MOST_EVIDENCE = 6
+
+
+@dataclass(frozen=True)
+class Run:
+    id: str
+    started: str
+    model: str
+    pending: int
+    accepted: int
+    rejected: int
+    files: list[str]
+
+
+class Edge(NamedTuple):
+    """A pending candidate as it shall be. `evidence` is added, and None keeps the `paths`."""
+
+    triple: Triple
+    confidence: float
+    score: float
+    scored_on: int
+    support: int
+    corpora: list[str]
+    evidence: list[str]
+    paths: list[str] | None
+
+
+def list_runs(graph: Graph) -> list[Run]:
+    """The last first."""
+    require_loaded(graph)
+    return [Run(*row) for row in graph.read(cypher("runs"))]
+
+
+def run_named(graph: Graph, name: str) -> str:
+    """The id of the run that `name` is or begins. `last` names the last."""
+    ids = [row["id"] for row in graph.read(cypher("run_ids"))]
+    fitting = ids[:1] if name == "last" else [one for one in ids if name and one.startswith(name)]
+    if len(fitting) != 1:
+        problem = "Several runs begin with" if fitting else "There is no run"
+        raise InputError(f"{problem} {name!r}. `kbc runs` lists them.")
+    return str(fitting[0])
+
+
+def withdraw(graph: Graph, run: str) -> int:
+    """Remove and count the pending candidates that this run alone proposed."""
+    require_loaded(graph)
+    with writing_turn(graph):
+        return int(graph.write(cypher("withdraw"), run=run_named(graph, run))[0]["withdrawn"])
+
+
+def writing_turn(graph: Graph) -> AbstractContextManager[None]:
+    """While held, no other command of this home adds or removes concepts or candidates."""
+    graph.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return locked(graph.home / "load.lock", "writing to the graph")
+
+
+def record_run(
+    graph: Graph, run: str, about: Mapping[str, object], corpus: str, documents: bytes
+) -> None:
+    graph.write(cypher("record_run"), id=run, properties=about)
+    graph.write(cypher("record_corpus"), id=corpus, documents=documents)
+
+
+def corpus_documents(graph: Graph, corpora: Iterable[str]) -> dict[str, bytes]:
+    return dict(map(tuple, graph.read(cypher("corpus_documents"), ids=list(corpora))))
+
+
+def propose_concepts(graph: Graph, names: Iterable[str]) -> None:
+    for batch in batches(sorted(set(names))):
+        first = next_concept_id(graph)
+        ids, uris = list(range(first, first + len(batch))), list(map(concept_uri, batch))
+        graph.write(cypher("propose_concepts"), ids=ids, uris=uris, names=batch)
+
+
+def write_edges(graph: Graph, edges: Sequence[Edge], run: str | None) -> None:
+    """`run` proposes them; None only brings them up to date. No decision is changed."""
+    names = ("confidences", "scores", "scored_on", "supports", "corpora", "evidence", "paths")
+    for batch in batches(edges):
+        triples, *columns = zip(*batch, strict=True)
+        graph.write(
+            cypher("write_candidates"),
+            run=run,
+            most_evidence=MOST_EVIDENCE,
+            keys=[triple.key for triple in triples],
+            heads=[concept_uri(triple.head) for triple in triples],
+            tails=[concept_uri(triple.tail) for triple in triples],
+            relations=[triple.relation for triple in triples],
+            **dict(zip(names, columns, strict=True)),
+        )

@@ -1,0 +1,69 @@
+"""A candidate as the terminal shows it. Nothing from a corpus or a graph is read as markup."""
+
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.text import Text
+
+from kbcomplete.facts import RELATION_NUMBERS, Candidate, Triple, concept_uri
+from kbcomplete.graph.connection import Graph
+from kbcomplete.plain_text import printable
+from kbcomplete.queries import cypher
+from kbcomplete.text.linking import Linker
+from kbcomplete.text.sentences import token_spans, tokenise
+
+HEAD_STYLE, TAIL_STYLE = "bold underline cyan", "bold underline yellow"
+
+
+def card(graph: Graph, candidate: Candidate, fact: Triple, note: str | None) -> RenderableType:
+    """`fact` is the candidate's, or the reviewer's correction of it."""
+    details = [
+        fact.relation,
+        f"confidence {candidate.confidence:.2f}",
+        f"{candidate.support:,} document{'s' * (candidate.support != 1)}",
+        *(f"new concept: {name}" for name in candidate.proposed),
+        candidate.key,
+    ]
+    lines: list[RenderableType] = [
+        Text.assemble(
+            (printable(fact.head), HEAD_STYLE),
+            (f" {fact.wording} ", "bold"),
+            (printable(fact.tail), TAIL_STYLE),
+        ),
+        Text(printable(" · ".join(details)), "dim"),
+    ]
+    if fact.key != candidate.key:
+        lines.append(Text(printable(f"In place of: {_sentence(candidate.triple)}"), "italic"))
+    if note:
+        lines.append(Text(printable(f"Note: {note}"), "italic"))
+    known = [*map(_sentence, _facts_beside(graph, fact)), *candidate.paths]
+    for title, texts in (
+        ("Evidence", candidate.evidence),
+        ("The graph says", known or ["Nothing."]),
+    ):
+        lines.append(Text(f"\n{title}", "bold"))
+        lines += [Padding(marked(text, fact), (0, 0, 0, 2)) for text in texts]
+    return Group(*lines)
+
+
+def marked(sentence: str, fact: Triple) -> Text:
+    """With both phrases marked, in whatever form linking finds them."""
+    text = Text(printable(sentence))
+    linker = Linker(lambda _: {})
+    linker.add({fact.head: 0, fact.tail: 1})
+    spans = token_spans(sentence)
+    for end, start, length in linker.link([tokenise(sentence)])[0]:
+        edges = (spans[start][0], spans[start + length - 1][1])
+        text.stylize(
+            (HEAD_STYLE, TAIL_STYLE)[end], *(len(printable(sentence[:at])) for at in edges)
+        )
+    return text
+
+
+def _sentence(fact: Triple) -> str:
+    return f"{fact.head} {fact.wording} {fact.tail}"
+
+
+def _facts_beside(graph: Graph, fact: Triple) -> list[Triple]:
+    ends = {"head": concept_uri(fact.head), "tail": concept_uri(fact.tail)}
+    rows = graph.read(cypher("facts_beside"), relation=fact.relation, **ends)
+    return [Triple(*row) for row in rows if row["relation"] in RELATION_NUMBERS]

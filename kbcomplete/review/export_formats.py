@@ -1,0 +1,103 @@
+"""Mined facts as ConceptNet's assertions, JSON Lines, CSV and N-Triples."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TextIO
+from urllib.parse import quote
+
+from kbcomplete.facts import Triple
+from kbcomplete.graph.conceptnet import assertion_line, assertion_uri
+from kbcomplete.plain_text import write_csv
+
+Row = dict[str, Any]
+
+LICENSE = "cc:by-sa/4.0"
+CREDIT = (
+    "Mined with kbcomplete from ConceptNet 5 (https://conceptnet.io), the work of the Commonsense "
+    "Computing Initiative and its contributors, under CC BY-SA 4.0."
+)
+#: The empty column to mark comes first. The long ones come late.
+SHEET_COLUMNS = (
+    *("decision", "head", "relation", "tail", "confidence", "note", "support", "evidence", "paths"),
+    *("key", "status", "reviewer", "decided_at", "corrects", "run", "corpus", "model"),
+    *("license", "credit"),
+)
+
+_CONCEPTNET = "http://api.conceptnet.io"
+_RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+_TERMS = "http://purl.org/dc/terms/"
+_XSD = "http://www.w3.org/2001/XMLSchema#"
+_OWN = "urn:kbcomplete:"
+
+
+def _triple(row: Row) -> Triple:
+    return Triple(row["head"], row["relation"], row["tail"])
+
+
+def _write_conceptnet(file: TextIO, rows: Iterable[Row]) -> None:
+    for row in rows:
+        triple = _triple(row)
+        source = {
+            "process": "/s/process/kbcomplete",
+            "activity": f"/s/activity/kbcomplete/{row['run']}",
+            "contributor": f"/s/contributor/kbcomplete/{quote(row['reviewer'], safe='')}",
+        }
+        details = {
+            "dataset": "/d/kbcomplete",
+            "license": row["license"],
+            "sources": [source],
+            "surfaceText": f"[[{triple.head}]] {triple.wording} [[{triple.tail}]]",
+            "weight": 1.0,
+            **{name: row[name] for name in ("confidence", "corpus", "decided_at", "credit")},
+        }
+        file.write(assertion_line(triple, details))
+
+
+def _write_jsonl(file: TextIO, rows: Iterable[Row]) -> None:
+    file.writelines(json.dumps(row) + "\n" for row in rows)
+
+
+def _write_sheet(file: TextIO, rows: Iterable[Row]) -> None:
+    file.write("\ufeff")  # or Excel takes the file for a local code page's
+    write_csv(file, SHEET_COLUMNS, (row | {"decision": None} for row in rows))
+
+
+def _write_ntriples(file: TextIO, rows: Iterable[Row]) -> None:
+    file.write(f"# {CREDIT}\n")
+    for row in rows:
+        triple = _triple(row)
+        parts, statement = list(map(_iri, triple.uris)), _iri(assertion_uri(triple))
+        file.write(f"{' '.join(parts)} .\n")
+        file.writelines(f"{statement} <{name}> {value} .\n" for name, value in _about(row, parts))
+
+
+def _about(row: Row, parts: list[str]) -> Iterator[tuple[str, str]]:
+    """A fact's provenance, by RDF's reification."""
+    yield f"{_RDF}type", f"<{_RDF}Statement>"
+    for role, part in zip(("subject", "predicate", "object"), parts, strict=True):
+        yield _RDF + role, part
+    yield f"{_TERMS}license", "<https://creativecommons.org/licenses/by-sa/4.0/>"
+    yield f"{_TERMS}rights", _literal(row["credit"])
+    yield f"{_TERMS}contributor", _literal(row["reviewer"])
+    yield f"{_TERMS}dateAccepted", f"{_literal(row['decided_at'])}^^<{_XSD}dateTime>"
+    for name in row["corpus"]:
+        yield f"{_TERMS}source", _literal(name)
+    yield f"{_OWN}run", _literal(row["run"])
+    yield f"{_OWN}confidence", f"{_literal(row['confidence'])}^^<{_XSD}double>"
+
+
+def _iri(uri: str) -> str:
+    return f"<{_CONCEPTNET}{quote(uri, safe='/,')}>"
+
+
+def _literal(value: object) -> str:
+    # Each escape that JSON writes here is one of N-Triples too.
+    return json.dumps(str(value), ensure_ascii=False)
+
+
+WRITERS: dict[str, Callable[[TextIO, Iterable[Row]], None]] = {
+    "conceptnet": _write_conceptnet,
+    "jsonl": _write_jsonl,
+    "csv": _write_sheet,
+    "ntriples": _write_ntriples,
+}

@@ -1,0 +1,49 @@
+"""What has been decided so far."""
+
+from dataclasses import dataclass
+
+from kbcomplete.graph.connection import Graph
+from kbcomplete.graph.schema import require_loaded
+from kbcomplete.queries import cypher
+from kbcomplete.review.decisions import Keys, plain_keys
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    key: str
+    head: str
+    relation: str
+    tail: str
+    status: str
+    reviewer: str
+    #: In UTC, as ISO 8601.
+    at: str
+    batch: str
+    undone_by: str | None
+    undone_at: str | None
+    note: str | None
+
+
+@dataclass(frozen=True)
+class Progress:
+    #: all, confidence or relation.
+    by: str
+    group: str
+    pending: int
+    accepted: int
+    rejected: int
+    #: The accepted share of the decided.
+    acceptance: float | None
+
+
+def history(graph: Graph, keys: Keys | None = None, *, limit: int | None = None) -> list[Decision]:
+    """Decisions, undone ones included, the last first."""
+    require_loaded(graph)
+    chosen = None if keys is None else plain_keys(keys)
+    return [Decision(*row) for row in graph.read(cypher("history"), keys=chosen, limit=limit)]
+
+
+def review_progress(graph: Graph) -> list[Progress]:
+    """Counts and the acceptance rate: of all candidates, by confidence and by relation."""
+    require_loaded(graph)
+    return [Progress(*row) for row in graph.read(cypher("progress"))]

@@ -1,0 +1,164 @@
+"""The keyboard queue."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Unpack
+
+from rich.text import Text
+from textual import events
+from textual.app import App, ComposeResult
+from textual.containers import VerticalScroll
+from textual.widgets import Static
+
+from kbcomplete.errors import InputError, KbcError
+from kbcomplete.facts import RELATIONS, Triple
+from kbcomplete.graph.candidates import Filters
+from kbcomplete.graph.connection import Graph
+from kbcomplete.plain_text import printable
+from kbcomplete.review.card import card
+from kbcomplete.review.queue import Queue
+
+_MOST_OFFERED = 12
+_KEYS = [
+    *(("a", "ccept"), ("r", "eject"), ("s", "kip"), ("u", "ndo")),
+    *(("c", "hange relation"), ("d", "irection"), ("n", "ote"), ("q", "uit")),
+]
+
+
+def review_in_terminal(
+    graph: Graph, *, reviewer: str | None = None, **filters: Unpack[Filters]
+) -> dict[str, int]:
+    """Go through the pending candidates in the terminal. Counts what was done with them."""
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise InputError("A review needs a terminal. Scripts have `kbc accept` and `kbc reject`.")
+    queue = Queue(graph, reviewer, filters)
+    if queue.current:
+        _Screen(queue).run(mouse=False)
+    return dict(queue.tally)
+
+
+class _Screen(App[None]):
+    """All keys go through `on_key`, so those typed ahead act in their order and their mode."""
+
+    ENABLE_COMMAND_PALETTE = False
+    AUTO_FOCUS = None
+    CSS = "Static { padding: 0 2; } #card { padding: 1 2; } #tally { text-style: dim; }"
+
+    def __init__(self, queue: Queue) -> None:
+        super().__init__(ansi_color=True)
+        self._queue = queue
+        #: `relation` or `note` while that is being typed.
+        self._asking: str | None = None
+        self._typed = ""
+        self._has_quit = False
+        #: The fact and the note as the reviewer has edited them.
+        self._fact: Triple | None
+        self._note: str | None
+        self._start_afresh()
+
+    def compose(self) -> ComposeResult:
+        yield Static(id="tally")
+        yield VerticalScroll(Static(id="card"), can_focus=False)
+        yield Static(id="message")
+        yield Static(Text("  ").join(Text.assemble((key, "reverse"), rest) for key, rest in _KEYS))
+
+    def on_mount(self) -> None:
+        self._show()
+
+    def on_key(self, event: events.Key) -> None:
+        event.prevent_default()
+        if event.key in ("ctrl+c", "ctrl+d") or (event.key == "q" and not self._asking):
+            self._has_quit = True
+            self.exit()
+        elif event.key in ("up", "down"):
+            self.query_one(VerticalScroll).scroll_relative(y=3 if event.key == "down" else -3)
+        elif not self._has_quit:
+            with self._telling_errors():
+                self._type(event) if self._asking else self._act(event.key.lower())
+            self._show()
+
+    def on_paste(self, event: events.Paste) -> None:
+        if self._asking:
+            self._typed += event.text
+            self._show()
+
+    def _act(self, key: str) -> None:
+        queue, fact = self._queue, self._fact
+        if key == "u":
+            queue.undo()
+            self._start_afresh("Undone.")
+        elif fact is None:
+            return
+        elif key == "a":
+            queue.accept(fact, self._note)
+            self._start_afresh(f"Accepted: {' '.join(fact)}")
+        elif key == "r" and queue.current:
+            rejected = queue.current.triple
+            queue.reject(self._note)
+            self._start_afresh(f"Rejected: {' '.join(rejected)}")
+        elif key in ("s", "space"):
+            queue.skip()
+            self._start_afresh()
+        elif key == "d":
+            self._fact = Triple(fact.tail, fact.relation, fact.head)
+        elif key in ("c", "n"):
+            self._asking, self._typed = (
+                ("relation", "") if key == "c" else ("note", self._note or "")
+            )
+        elif key == "escape":
+            self._start_afresh()
+
+    def _type(self, event: events.Key) -> None:
+        if event.key == "backspace":
+            self._typed = self._typed[:-1]
+        elif event.is_printable:
+            self._typed += event.character or ""
+        elif event.key == "escape":
+            self._asking = None
+        elif event.key == "enter" and self._asking == "note":
+            self._asking, self._note = None, self._typed.strip() or None
+        elif event.key == "enter" and self._fact and (offered := _relations_like(self._typed)):
+            self._asking, self._fact = None, self._fact._replace(relation=offered[0])
+
+    def _start_afresh(self, message: str = "") -> None:
+        self._shown = self._queue.current
+        self._fact = self._shown.triple if self._shown else None
+        self._note = None
+        self._message = Text(printable(message))
+
+    @contextmanager
+    def _telling_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except KbcError as error:
+            if self._shown is not self._queue.current:
+                self._start_afresh()
+            self._message = Text(printable(str(error)), "bold red")
+
+    def _show(self) -> None:
+        queue = self._queue
+        done = "".join(f" · {count:,} {action}" for action, count in sorted(queue.tally.items()))
+        self.query_one("#tally", Static).update(f"{queue.left} to go{done}")
+        body = self.query_one("#card", Static)
+        if not (queue.current and self._fact):
+            body.update("That was the last one.")
+        elif not self._asking:
+            body.update(" ".join(map(printable, self._fact)))  # in case the server is gone
+            with self._telling_errors():
+                body.update(card(queue.graph, queue.current, self._fact, self._note))
+        self.query_one("#message", Static).update(self._prompt() if self._asking else self._message)
+
+    def _prompt(self) -> Text:
+        prompt = Text(printable(f"Type a {self._asking}, then Enter: {self._typed}_"))
+        if self._asking == "relation":
+            first, *others = _relations_like(self._typed)[:_MOST_OFFERED] or ["none fits"]
+            prompt += Text.assemble("\n", (first, "reverse"), ("  " + "  ".join(others), "dim"))
+        return prompt
+
+
+def _relations_like(typed: str) -> list[str]:
+    """Those that hold the text: first the one that it names, then those that start with it."""
+    part = typed.lower().replace(" ", "")
+    names = [relation.name for relation in RELATIONS if part in relation.name.lower()]
+    return sorted(names, key=lambda name: (name.lower() != part, not name.lower().startswith(part)))

@@ -1,0 +1,93 @@
+"""A home's graph, decisions and models in one file."""
+
+import json
+import shutil
+import tempfile
+import time
+import zipfile
+import zlib
+from pathlib import Path
+
+from kbcomplete.errors import InputError, ServerError
+from kbcomplete.files import replacing, writable_file
+from kbcomplete.places import StrPath
+from kbcomplete.server.managed import ManagedServer
+from kbcomplete.server.store import Filling, admin_tool, run_admin
+
+BACKUP_FORMAT = 1
+_MANIFEST, _DUMP = "kbc-backup.json", "neo4j.dump"
+
+
+def backup(file: StrPath, home: StrPath | None = None) -> None:
+    """Write the managed graph and its models to a new zip file. A running server restarts."""
+    server, path = ManagedServer(home), writable_file(file)
+    if path.exists():
+        raise InputError(f"{file} exists, and a backup replaces nothing. Choose another name.")
+    if not server.has_store:
+        raise InputError(f"There is no graph in {server.home} to back up.")
+    with server.exclusively(), _scratch(server) as scratch:
+        was_running = server.stop()
+        try:
+            dump = _dump(server, Path(scratch))
+        finally:
+            if was_running:
+                server.start()
+        with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
+            archive.writestr(_MANIFEST, json.dumps({"format": BACKUP_FORMAT}))
+            archive.write(dump, _DUMP)
+            for part in sorted(server.home.glob("models/[!.]*/*")):
+                archive.write(part, part.relative_to(server.home))
+
+
+def restore(file: StrPath, home: StrPath | None = None) -> Path | None:
+    """Make a backup's graph the managed one, and add its models.
+
+    The graph that it replaces is kept as a home of its own, which is returned.
+    """
+    server = ManagedServer(home)
+    try:
+        archive = zipfile.ZipFile(file)
+    except zipfile.BadZipFile as error:
+        raise _no_backup(file, error) from error
+    with archive, server.exclusively(), _scratch(server) as scratch:
+        try:
+            if json.loads(archive.read(_MANIFEST))["format"] > BACKUP_FORMAT:
+                raise InputError(f"{file} is from a later release. Upgrade kbcomplete.")
+            archive.getinfo(_DUMP)
+            archive.extractall(scratch)
+        except (KeyError, TypeError, ValueError, zipfile.BadZipFile, zlib.error) as error:
+            raise _no_backup(file, error) from error
+        was_running = server.status().running
+        stamp = time.strftime("%Y%m%d-%H%M%S")
+        old_home = server.home / f"replaced-{stamp}" if server.has_store else None
+        load = ["database", "load", "neo4j", "--from-path=."]
+        server.replace_store(Filling(load, [Path(scratch, _DUMP)]), old_home)
+        (server.home / "models").mkdir(exist_ok=True)
+        for model in Path(scratch).glob("models/*/"):
+            if not (server.home / "models" / model.name).exists():
+                shutil.move(model, server.home / "models")
+        if was_running:
+            server.start()
+    return old_home
+
+
+def _scratch(server: ManagedServer) -> tempfile.TemporaryDirectory[str]:
+    for abandoned in server.neo4j_home.glob("backup-*"):
+        shutil.rmtree(abandoned, ignore_errors=True)
+    return tempfile.TemporaryDirectory(prefix="backup-", dir=server.neo4j_home)
+
+
+def _dump(server: ManagedServer, folder: Path) -> Path:
+    arguments = ["database", "dump", "neo4j", f"--to-path={folder.name}"]
+    try:
+        run_admin(admin_tool(), arguments, server.neo4j_home)
+    except ServerError:
+        # The store of a killed server cannot be dumped until a start has recovered it.
+        server.start()
+        server.stop()
+        run_admin(admin_tool(), [*arguments, "--overwrite-destination"], server.neo4j_home)
+    return folder / _DUMP
+
+
+def _no_backup(file: StrPath, cause: Exception) -> InputError:
+    return InputError(f"{file} is damaged, or no backup of kbc's ({cause}). Nothing was changed.")
