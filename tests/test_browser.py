@@ -8,7 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 
 import kbcomplete
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture
@@ -41,13 +41,14 @@ def test_a_whole_review_asks_no_other_host(queue, shared_server, page):
     orange = frame.locator("g.relationship:has(path[fill='#E8710A'])")
     expect(orange).to_have_count(len(QUEUE))
     assert {"0.95 UsedFor", "0.75 AtLocation"} <= set(orange.all_text_contents())
-    assert set(frame.locator("g.node").all_text_contents()) == {
+    assert set(map(str.strip, frame.locator("g.node").all_text_contents())) == {
         end for one in QUEUE for end in (one.head, one.tail)
     }
 
     def click(title, shows):
         page.locator("pre.runnable", has_text=f"// {title}\n").click()
-        expect(frame.get_by_test_id("frameCommand")).to_contain_text(title)
+        command = ":param" if title.startswith("Pick") else title
+        expect(frame.get_by_test_id("frameCommand")).to_contain_text(command)
         expect(frame.get_by_test_id("frameContents")).to_contain_text(shows)
 
     def fill_in(start, edited, shows):
@@ -90,7 +91,7 @@ def test_a_whole_review_asks_no_other_host(queue, shared_server, page):
 def test_the_ready_queries_become_favourites_when_dropped(queue, page, tmp_path):
     file = tmp_path / "kbc.zip"
     log_in(page, queue, kbcomplete.browse(queue, open_browser=False, queries=file))
-    expect(page.get_by_text("Review candidates")).to_be_visible()
+    expect(page.get_by_role("heading", name="Review candidates")).to_be_visible()
     dropped = page.evaluate_handle(
         """bytes => {
             const transfer = new DataTransfer();

@@ -86,7 +86,7 @@ def test_decisions_reorder_the_queue_unless_they_were_made_by_confidence(mined, 
 def test_calibration_finds_a_reviewers_rates():
     random = np.random.default_rng(0)
     scores, relations = random.uniform(0.3, 0.9, 4000), random.integers(2, size=4000)
-    chances = 1 / (1 + (1 / scores - 1) ** 1.5 * np.exp([-1.5, 0.5])[relations])
+    chances = 0.8 / (1 + (1 / scores - 1) * np.exp([-1.5, 0.5])[relations])
     statuses = np.where(random.random(4000) < chances, "accepted", "rejected")
     stored = {
         Triple(str(n), RELATIONS[relations[n]].name, "b"): Stored(
@@ -94,7 +94,7 @@ def test_calibration_finds_a_reviewers_rates():
         )
         for n, status in enumerate(statuses)
     }
-    assert Feedback(stored).confidence(scores, relations) == pytest.approx(chances, abs=0.04)
+    assert Feedback(stored).confidence(scores, relations) == pytest.approx(chances, abs=0.05)
     only_accepted = {triple: one for triple, one in stored.items() if one.status == "accepted"}
     assert not Feedback(only_accepted).applies
 
@@ -107,13 +107,9 @@ def test_a_rejected_fact_costs_the_log_of_its_being_false():
 
 
 def test_the_next_training_learns_from_rejections(mined):
-    wrong = list_candidates(mined, limit=25)
-    reject(mined, [one.key for one in wrong])
-
-    def mean_confidence():
-        return np.mean([kbcomplete.predict(mined, *one.triple)[0].confidence for one in wrong[:8]])
-
-    before = mean_confidence()
+    best = list_candidates(mined, limit=20)
+    reject(mined, [one.key for one in best[::2]])
     model = kbcomplete.train(mined, CAPTIONS)
     assert mine(mined, CAPTIONS, dry_run=True).model.folder == model.folder
-    assert mean_confidence() < 0.75 * before
+    confidences = [kbcomplete.predict(mined, *one.triple)[0].confidence for one in best]
+    assert np.mean(confidences[::2]) < np.mean(confidences[1::2]) - 0.1

@@ -10,14 +10,16 @@ from kbcomplete.graph.candidates import Stored
 
 #: Someone who only ever accepts, and skips the rest, has said nothing about the odds.
 FEWEST_DECISIONS, FEWEST_OF_EACH = 30, 5
-#: The prior's spread: of the slope about 1, of the offset, and of each relation's own offset.
-_SPREADS = np.array([0.5, 1.5, *[0.5] * len(RELATIONS)])
-#: Decisions may flatten the model's order, but never turn it round.
-_LEAST_SLOPE = 0.1
+#: The prior, in logits: of the ceiling, of the offset, and of each relation's own offset.
+_MEANS = np.array([3.0, 0.0, *[0.0] * len(RELATIONS)])
+_SPREADS = np.array([2.0, 1.5, *[0.3] * len(RELATIONS)])
 
 
 class Feedback:
-    """A logistic regression of decisions on the score and the relation, held near no change."""
+    """Fits a ceiling, and shifts the scores' logits by relation.
+
+    It fits no slope: one that suits the reviewed top of the queue overrates all that lies below.
+    """
 
     def __init__(self, stored: Mapping[Triple, Stored]) -> None:
         judged = [
@@ -30,14 +32,14 @@ class Feedback:
         rarer = min(accepted.sum(), len(judged) - accepted.sum())
         self.applies = len(judged) >= FEWEST_DECISIONS and rarer >= FEWEST_OF_EACH
         if self.applies:
-            self._slope, self._offsets = _fit(_logit(scores), relations.astype(int), accepted)
+            self._ceiling, self._offsets = _fit(_logit(scores), relations.astype(int), accepted)
 
     def confidence(self, scores: Array, relations: Array | slice = slice(None)) -> Array:
         """Without `relations`, the last axis of `scores` has them all."""
         if not self.applies:
             return scores
-        logits = self._slope * _logit(scores) + self._offsets[relations]
-        return np.asarray(1 / (1 + np.exp(-logits)), np.float32)
+        shifted = _logit(scores) + self._offsets[relations]
+        return np.asarray(self._ceiling * _sigmoid(shifted), np.float32)
 
 
 def _logit(scores: Array) -> Array:
@@ -45,18 +47,24 @@ def _logit(scores: Array) -> Array:
     return np.asarray(np.log(within / (1 - within)))
 
 
+def _sigmoid(logits: Array) -> Array:
+    return np.asarray(1 / (1 + np.exp(-logits)))
+
+
 def _fit(logits: Array, relations: Array, accepted: Array) -> tuple[float, Array]:
     from scipy.optimize import minimize
-    from scipy.special import expit
-
-    features = np.column_stack([logits, np.ones(len(logits)), np.eye(len(RELATIONS))[relations]])
-    start = np.eye(len(_SPREADS))[0]
 
     def cost(weights: Array) -> tuple[float, Array]:
-        fitted, strain = features @ weights, (weights - start) / _SPREADS
-        value = (np.logaddexp(0, fitted) - accepted * fitted).sum() + strain @ strain / 2
-        return value, features.T @ (expit(fitted) - accepted) + strain / _SPREADS
+        ceiling, below = (
+            _sigmoid(weights[0]),
+            _sigmoid(logits + weights[1] + weights[2:][relations]),
+        )
+        chance, strain = ceiling * below, (weights - _MEANS) / _SPREADS
+        likelihood = np.where(accepted, chance, 1 - chance)
+        pull = np.where(accepted, -1, chance / likelihood)  # the gradient in log(chance)
+        by_relation = np.bincount(relations, pull * (1 - below), len(RELATIONS))
+        gradient = np.r_[pull.sum() * (1 - ceiling), by_relation.sum(), by_relation]
+        return strain @ strain / 2 - np.log(likelihood).sum(), gradient + strain / _SPREADS
 
-    bounds = [(_LEAST_SLOPE, None)] + [(None, None)] * (len(start) - 1)
-    slope, offset, *by_relation = minimize(cost, start, jac=True, bounds=bounds).x
-    return float(slope), offset + np.array(by_relation)
+    weights = minimize(cost, _MEANS, jac=True, bounds=[(-20, 20)] * len(_MEANS)).x
+    return float(_sigmoid(weights[0])), weights[1] + weights[2:]
