@@ -2,4 +2,4 @@
 MATCH (head:Concept)-[candidate:CANDIDATE {status: 'pending'}]->(tail:Concept)
 RETURN head, candidate, tail
 ORDER BY candidate.confidence DESC
-LIMIT 6
+LIMIT 5

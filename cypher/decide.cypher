@@ -1,6 +1,6 @@
 // Decide on candidates, or take decisions back. The Browser and kbc both run this.
-// Parameters: verdicts (maps of key and status; optionally was, note, by_confidence); undo (null,
-// some keys, or [] for the reviewer's last batch); reviewer; batch (an id: a retry changes nothing)
+// Parameters: verdicts (maps of key and status; optionally was, note, by_confidence); undo (maps of
+// key; optionally batch); reviewer; batch (an id, so that a retry changes nothing)
 // Planning takes a second, so the plan is kept, and hints make it right at any size.
 CYPHER replan=skip
 WITH $verdicts AS verdicts, $undo AS undo, $reviewer AS reviewer, $batch AS batch
@@ -25,23 +25,12 @@ CALL (verdicts, undo, reviewer, batch, revision) {
     }))
   RETURN head, c, tail, applies
   UNION ALL
-  CALL (undo, reviewer, batch) {
-    UNWIND [x IN [1] WHERE undo = []] AS _
-    MATCH (last:KbcDecision) USING INDEX last:KbcDecision(revision)
-    WHERE last.revision > 0 AND last.reviewer IN [reviewer, 'cypher']
-      AND coalesce(last.undone, batch) = batch
-    WITH last ORDER BY last.revision DESC LIMIT 1
-    MATCH (decision:KbcDecision {batch: last.batch}) USING INDEX decision:KbcDecision(batch)
+  UNWIND undo AS wanted
+  CALL (wanted, batch) {
+    MATCH (decision:KbcDecision {key: wanted.key}) USING INDEX decision:KbcDecision(key)
     WHERE coalesce(decision.undone, batch) = batch
-    RETURN decision
-    UNION ALL
-    UNWIND undo AS key
-    CALL (key, batch) {
-      MATCH (decision:KbcDecision {key: key}) USING INDEX decision:KbcDecision(key)
-      WHERE coalesce(decision.undone, batch) = batch
-      RETURN decision ORDER BY decision.revision DESC LIMIT 1
-    }
-    RETURN decision
+      AND coalesce(wanted.batch, decision.batch) = decision.batch
+    RETURN decision ORDER BY decision.revision DESC LIMIT 1
   }
   SET decision.undone = batch, decision.undone_by = reviewer, decision.undone_at = datetime()
   WITH DISTINCT decision.key AS key

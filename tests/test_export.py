@@ -124,7 +124,7 @@ def test_a_marked_sheet_is_one_batch_of_decisions(queue, tmp_path, saved_as):
 
 def test_the_csv_of_kbc_candidates_reads_back(queue, tmp_path, own_server_environment):
     listed = kbc("candidates", "--format", "csv").stdout.replace("pending", "accept", 1)
-    kbc("import-decisions", write(tmp_path / "a.csv", f"My review\n\n{listed},,,\n"))
+    kbc("import-decisions", write(tmp_path / "a.csv", f"My review\n\n{listed},,,\nTotal,,,,,5\n"))
     assert decided(queue) == {BANJO: "accepted"}
 
 

@@ -1,6 +1,8 @@
 """The `kbc` command."""
 
+import io
 import logging
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -60,6 +62,10 @@ def main() -> None:
     kbc review
     kbc export facts.jsonl
     """
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a caption's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     log.handlers = [_AboveProgressBars()]
     log.setLevel(logging.INFO)
     log.propagate = False
+    # The driver reports each retry. If the last one fails, the error says why.
+    logging.getLogger("neo4j").setLevel(logging.ERROR)

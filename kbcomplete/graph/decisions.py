@@ -1,8 +1,9 @@
 """Running decide.cypher, through which every change of a status goes."""
 
 import uuid
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple, TypedDict
 
 import neo4j
@@ -10,10 +11,13 @@ import neo4j
 from kbcomplete.graph.connection import Graph
 from kbcomplete.progress import log
 from kbcomplete.queries import cypher
+from kbcomplete.sequences import batches
 
 STATUSES = ("pending", "accepted", "rejected")
-#: The reviewer of a status that was set by hand, as decide.cypher spells it.
+#: The reviewer of a status that was set by hand, as last_batch.cypher spells it.
 BY_HAND = "cypher"
+#: A larger batch takes several transactions, as each decision needs 15 kB of the server's heap.
+MOST_AT_ONCE = 5000
 
 
 class Verdict(TypedDict, total=False):
@@ -58,7 +62,7 @@ class Batch:
         self,
         work: neo4j.ManagedTransaction,
         verdicts: Sequence[Verdict] = (),
-        undo: Sequence[str] | None = None,
+        undo: Sequence[Mapping[str, str]] = (),
     ) -> list[Answer]:
         rows = work.run(cypher("decide"), self._given, verdicts=verdicts, undo=undo)
         return [Answer(Standing(*standing), ours) for *standing, ours in rows]
@@ -74,7 +78,8 @@ def adopt_edits(graph: Graph) -> bool:
             log.warning("The status %r of %s is none of %s.", edited, key, ", ".join(STATUSES))
     if verdicts:
         batch = Batch(BY_HAND)
-        graph.transact(lambda work: batch.run(work, verdicts))
+        for part in batches(verdicts, MOST_AT_ONCE):
+            graph.transact(partial(batch.run, verdicts=part))
         log.info("Recorded %s decisions that were made in Cypher.", f"{len(verdicts):,}")
     return bool(verdicts)
 

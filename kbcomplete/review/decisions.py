@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Unpack
 
 import neo4j
@@ -10,10 +11,11 @@ from kbcomplete.errors import ConflictError, InputError
 from kbcomplete.facts import Triple, relation_names
 from kbcomplete.graph.candidates import Filters, candidates_by_key, list_candidates
 from kbcomplete.graph.connection import Graph
-from kbcomplete.graph.decisions import Answer, Batch, Standing, Verdict
+from kbcomplete.graph.decisions import MOST_AT_ONCE, Answer, Batch, Standing, Verdict
 from kbcomplete.graph.schema import require_loaded
 from kbcomplete.identity import reviewer_name
 from kbcomplete.queries import cypher
+from kbcomplete.sequences import batches
 
 Keys = str | Iterable[str]
 _MOST_NAMED = 10
@@ -81,13 +83,15 @@ def undo(graph: Graph, keys: Keys | None = None, *, reviewer: str | None = None)
     Returns the candidates as they stand now.
     """
     require_loaded(graph)
-    chosen = [] if keys is None else list(_existing(graph, keys))
-    if keys is not None and not chosen:
-        return []
     batch = Batch(reviewer := reviewer_name(reviewer))
-    answers = graph.transact(lambda work: batch.run(work, undo=chosen))
-    if not answers:
-        whose = f"by {reviewer}" if keys is None else f"on {_some(chosen)}"
+    if keys is None:
+        chosen = [row["undo"] for row in graph.read(cypher("last_batch"), reviewer=reviewer)]
+    elif not (chosen := [{"key": key} for key in _existing(graph, keys)]):
+        return []
+    parts = batches(chosen, MOST_AT_ONCE)
+    answers = [one for part in parts for one in graph.transact(partial(batch.run, undo=part))]
+    if not answers and (keys is not None or not chosen):
+        whose = f"by {reviewer}" if keys is None else f"on {_some([one['key'] for one in chosen])}"
         raise InputError(f"There is no decision {whose} to undo. `kbc history` lists them all.")
     return [answer.standing for answer in answers]
 
@@ -102,8 +106,8 @@ def record(
     batch = Batch(reviewer_name(reviewer))
     by_key = {verdict["key"]: verdict for verdict in verdicts}
 
-    def decide(work: neo4j.ManagedTransaction) -> list[tuple[Answer, str]]:
-        answers = [(one, by_key[one.standing.key]["status"]) for one in batch.run(work, verdicts)]
+    def decide(part: Sequence[Verdict], work: neo4j.ManagedTransaction) -> list[tuple[Answer, str]]:
+        answers = [(one, by_key[one.standing.key]["status"]) for one in batch.run(work, part)]
         wrong = [
             standing
             for (standing, _), wanted in answers
@@ -117,7 +121,8 @@ def record(
             answers += [(one, "accepted") for one in batch.run(work, right)]
         return answers
 
-    answers = graph.transact(decide) if verdicts else []
+    parts = batches(verdicts, MOST_AT_ONCE)
+    answers = [one for part in parts for one in graph.transact(partial(decide, part))]
     outcome = Outcome(
         [standing for (standing, ours), _ in answers if ours],
         [one for (one, ours), wanted in answers if not ours and one.status == wanted],

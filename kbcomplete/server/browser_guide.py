@@ -37,9 +37,9 @@ def ready_queries() -> dict[str, str]:
     return {
         **{name: f"// {title}\n{cypher(name)}" for name, title in _TITLES.items()},
         "pick_best": f"// Pick the best pending\n:param [{{key, note, reviewer}}] => {{{best}}}",
-        "accept": _deciding("Accept it", verdict("accepted"), "null"),
-        "reject": _deciding("Reject it", verdict("rejected"), "null"),
-        "undo": _deciding("Undo my last decision", "[]", "[]"),
+        "accept": _deciding("Accept it", verdict("accepted"), "[]"),
+        "reject": _deciding("Reject it", verdict("rejected"), "[]"),
+        "undo": _deciding("Undo my last decision", "[]", f"COLLECT {{\n{cypher('last_batch')}}}"),
         "set_key": f':param {{key: "", note: "", reviewer: {reviewer}}}',
         "set_relation": ':param relation => "UsedFor"',
         "set_concept": ':param concept => "guitar"',

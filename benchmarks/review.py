@@ -1,0 +1,59 @@
+"""Time the review's commands through the CLI in a new home, on synthetic candidates.
+
+python benchmarks/review.py CONCEPTNET_FILE CANDIDATES
+"""
+
+import random
+import sys
+import tempfile
+from pathlib import Path
+
+from main_job import timed
+
+import kbcomplete
+from kbcomplete.graph.concepts import best_connected
+from kbcomplete.graph.runs import Edge, record_run, write_edges
+
+EVIDENCE = [f"A caption of about the usual length, which is number {n} of three." for n in range(3)]
+
+
+def add_candidates(graph, count):
+    """Random triples among the best connected concepts."""
+    names = kbcomplete.concept_names(graph, best_connected(graph, 5000))
+    relations = [relation.name for relation in kbcomplete.RELATIONS[:12]]
+    draw, edges = random.Random(0), {}
+    while len(edges) < count:
+        (head, tail), score = draw.sample(names, 2), draw.random()
+        triple = kbcomplete.Triple(head, draw.choice(relations), tail)
+        edges[triple.key] = Edge(triple, score, score, 3, 3, [], EVIDENCE, [])
+    record_run(graph, "synthetic", {"files": [], "model": ""}, "", b"")
+    write_edges(graph, list(edges.values()), "synthetic")
+    return list(edges)
+
+
+def main(conceptnet, count):
+    with tempfile.TemporaryDirectory() as scratch, kbcomplete.Graph(Path(scratch, "home")) as graph:
+        home, sheet, backup = graph.home, Path(scratch, "sheet.csv"), Path(scratch, "backup.zip")
+        try:
+            kbcomplete.load_conceptnet(graph, conceptnet)
+            keys = add_candidates(graph, int(count))
+            print("| step | seconds | peak GB, kbc | peak GB, with Neo4j |\n|---|---|---|---|")
+            timed("accept one, the first after a start", home, "accept", keys[0])
+            timed("accept one", home, "accept", keys[1])
+            timed("candidates", home, "candidates")
+            timed("progress", home, "progress")
+            timed("export all as a sheet", home, "export", sheet, "--status", "pending")
+            timed("accept all", home, "accept", "--run", "last")
+            timed("export all as assertions", home, "export", Path(scratch, "facts.tsv"))
+            timed("undo all", home, "undo")
+            sheet.write_bytes(sheet.read_bytes().replace(b"\n,", b"\nreject,"))
+            timed("import the sheet, all marked", home, "import-decisions", sheet)
+            timed("accept one, with all decided", home, "accept", keys[2], "--overrule")
+            timed("db backup", home, "db", "backup", backup)
+            timed("db restore", home, "db", "restore", backup)
+        finally:
+            graph.server.stop()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
