@@ -1,5 +1,6 @@
 // A concept's pending candidates, among its heaviest facts. Parameters: concept (its name)
-MATCH (concept:Concept {uri: '/c/en/' + replace(toLower(trim($concept)), ' ', '_')})
+WITH '/c/en/' + replace(toLower(trim($concept)), ' ', '_') AS uri
+MATCH (concept:Concept) WHERE concept.uri IN [uri, replace(uri, '-', '_')]
 CALL (concept) {
   MATCH (concept)-[edge:CANDIDATE {status: 'pending'}]-(other)
   RETURN edge, other ORDER BY edge.confidence DESC LIMIT 10

@@ -84,6 +84,15 @@ def concept_uri(name: str) -> str:
     return ENGLISH_PREFIX + "_".join(name.lower().split())
 
 
+def spellings_of(typed_in: str) -> list[str]:
+    """A phrase as typed, then as ConceptNet would write it: `the T-shirt` is `t shirt`."""
+    words = typed_in.removeprefix(ENGLISH_PREFIX).replace("_", " ").lower().split()
+    parts = " ".join(words).replace("-", " ").split()
+    kept = [word for word in parts if word not in ("a", "an", "the")]
+    kept = kept[1:] if kept[:1] == ["to"] else kept
+    return [" ".join(words), " ".join(kept or parts or words)]
+
+
 def concept_name(uri: str) -> str:
     """`/c/en/machine_gun` is `machine gun`."""
     return uri.split("/")[3].replace("_", " ")

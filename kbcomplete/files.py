@@ -1,13 +1,18 @@
 """Reading, writing and locking files."""
 
+import errno
+import glob
 import hashlib
 import os
+import re
 import secrets
+import shutil
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+import psutil
 from filelock import FileLock, Timeout
 from xopen import xopen
 
@@ -16,16 +21,29 @@ from kbcomplete.places import StrPath
 from kbcomplete.progress import log, progress_bar
 
 _BLOCK_BYTES = 1 << 20
+#: In bytes.
+LONGEST_LINE = 64 << 20
 
 
 def read_lines(path: StrPath, label: str) -> Iterator[bytes]:
     """Stream a plain or compressed file's lines, without their ends. `-` is standard input."""
-    for block in read_blocks(path, label):
-        yield from block.splitlines()
+    return split_lines(read_blocks(path, label), label)
 
 
-def read_blocks(path: StrPath, label: str) -> Iterator[bytes]:
-    """The same file's bytes, in blocks that end where a line does."""
+def split_lines(
+    blocks: Iterable[bytes], label: str, longest: int = LONGEST_LINE
+) -> Iterator[bytes]:
+    count = 0
+    for block in blocks:
+        lines = block.splitlines()
+        count += len(lines)
+        if len(block) > longest and (len(lines[-1]) > longest or not block.endswith(b"\n")):
+            raise InputError(f"{label}, line {count}: a line is longer than {longest >> 20:,} MB.")
+        yield from lines
+
+
+def read_blocks(path: StrPath, label: str, longest: int = LONGEST_LINE) -> Iterator[bytes]:
+    """The same file's bytes, in blocks that end where a line does, unless it is too long."""
     try:
         with ExitStack() as stack:
             raw = sys.stdin.buffer if path == "-" else stack.enter_context(Path(path).open("rb"))
@@ -33,7 +51,7 @@ def read_blocks(path: StrPath, label: str) -> Iterator[bytes]:
             stream = stack.enter_context(xopen(raw, "rb", threads=0))
             bar = stack.enter_context(progress_bar("Reading", size, "B"))
             while block := stream.read(_BLOCK_BYTES):
-                yield block + stream.readline()
+                yield block + stream.readline(longest + 1)
                 bar.update(raw.tell() - bar.n if size else len(block))
     except EOFError as error:
         raise InputError(f"{label} is truncated: copy or download it again.") from error
@@ -60,14 +78,38 @@ def writable_file(output: StrPath) -> Path:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch file that takes the place of `path` only if the block ends well."""
-    scratch = path.with_name(f".{path.name}.{secrets.token_hex(4)}.part")
+    scratch = _scratch_path(path.parent, path.name[:100])
     try:
         yield scratch
         with scratch.open("rb+") as written:
             os.fsync(written.fileno())
         scratch.replace(path)
+    except OSError as error:
+        if error.errno == errno.ENOSPC:
+            raise InputError(f"Cannot write {path}: the disk is full. Free some space.") from error
+        raise
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def scratch_folder(parent: Path, purpose: str) -> Iterator[Path]:
+    folder = _scratch_path(parent, purpose)
+    folder.mkdir(mode=0o700)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _scratch_path(parent: Path, purpose: str) -> Path:
+    """A hidden name that holds our process id. What killed processes left there is removed."""
+    for left in parent.glob(f".{glob.escape(purpose)}.*.part"):
+        owner = re.search(r"\.(\d{1,9})-[0-9a-f]{8}\.part$", left.name)
+        if owner and not psutil.pid_exists(int(owner[1])):
+            with suppress(OSError):
+                shutil.rmtree(left) if left.is_dir() else left.unlink()
+    return parent / f".{purpose}.{os.getpid()}-{secrets.token_hex(4)}.part"
 
 
 @contextmanager

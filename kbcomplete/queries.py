@@ -9,5 +9,10 @@ FOLDER = _PACKAGE / "cypher" if (_PACKAGE / "cypher").is_dir() else _PACKAGE.par
 
 
 @functools.cache
-def cypher(name: str) -> str:
+def query_text(name: str) -> str:
     return (FOLDER / f"{name}.cypher").read_text(encoding="utf-8")
+
+
+def cypher(name: str) -> str:
+    """Later servers default to a later language, which the queries are not tested in."""
+    return f"CYPHER 5\n{query_text(name)}"

@@ -47,16 +47,25 @@ def write(path, text):
     return path
 
 
+def lines(*rows):
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+
+
+def read(folder, content, name="corpus.jsonl", **fields):
+    """The id and the sentences of each document."""
+    return [one[:2] for one in kbcomplete.Corpus(write(folder / name, content), **fields)]
+
+
 def row(relation, start, end, **details):
     return f"/a/[]\t/r/{relation}\t{start}\t{end}\t{json.dumps({'weight': 1.0} | details)}\n"
 
 
 def load_triples(graph, folder, triples):
-    lines = "".join(assertion_line(kbcomplete.Triple(*triple), {}) for triple in triples)
-    return kbcomplete.load_conceptnet(graph, write(folder / "triples.csv", lines))
+    text = "".join(assertion_line(kbcomplete.Triple(*triple), {}) for triple in triples)
+    return kbcomplete.load_conceptnet(graph, write(folder / "triples.csv", text))
 
 
-def add_candidates(graph, triples, run="run1", evidence="=1+1 [bold]{}s and {}\x1b[31m é"):
+def add_candidates(graph, triples, run="run1", evidence="=1+1 [bold]{}s and {}\x1b[31m <i>é"):
     """Their confidences fall from 0.95 in steps of 0.1, and start again after ten."""
     runs.record_run(graph, run, {"files": ["a.txt"], "model": "model1"}, "corpus1", b"")
     runs.propose_concepts(graph, [end for one in triples for end in (one.head, one.tail)])

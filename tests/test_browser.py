@@ -62,6 +62,7 @@ def test_a_whole_review_asks_no_other_host(queue, shared_server, page):
 
     click("Pick the best pending", BANJO.key)
     click("Its evidence", "=1+1 [bold]banjos and music")
+    expect(frame).to_contain_text("<i>é")
     click("Its paths", "0.95 UsedFor")
     click("Accept it", "accepted")
     click("Reject it", "false")

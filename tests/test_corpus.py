@@ -1,21 +1,14 @@
 import gzip
-import json
 
 import pytest
-from helpers import jsonl, kbc, write
+from helpers import jsonl, kbc, lines, read, write
 from hypothesis import given
 from hypothesis import strategies as st
 
 import kbcomplete
+from kbcomplete.text.cooccurrence import shards
+from kbcomplete.text.language import language_complaint
 from kbcomplete.text.sentences import MOST_TOKENS, split_sentences, tokenise
-
-
-def lines(*rows):
-    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
-
-
-def read(folder, content, name="corpus.jsonl"):
-    return [document[:2] for document in kbcomplete.Corpus(write(folder / name, content))]
 
 
 def test_a_sentences_list_is_a_document(tmp_path):
@@ -89,14 +82,39 @@ def test_inspect_reads_standard_input_with_no_graph():
         ("a.jsonl", '{"body": "a"}\n', r"line 1: no text among the fields \['body'\]"),
         ("a.jsonl", '{"text": 5}\n', "must be a string"),
         ("a.jsonl", '{"text": "\\ud800"}\n', "line 1.*surrogate"),
-        ("a.json", '[{"text": "a"}]', "not a JSON object"),
         ("a.txt", "ok\ncafé".encode("latin-1"), "line 2: not UTF-8"),
         ("a.txt", "a dog".encode("utf-16-le"), "not UTF-8"),
-        ("a.srt", "1\n00:00:01,000 --> 00:00:02,000\nHi\n", r"is a \.srt file"),
-        ("a.txt", '[{ "text": "a"}]', "not a JSON object"),
+        ("a.xlsx", "PK", r"is a \.xlsx file"),
+        ("a.jsonl", '{"text": "a"\n{"text": "b"}\n', "line 1: not JSON"),
+        ("a.json", '[\n{"text": "a"},\n{"text": b}\n]', "line 3: not JSON"),
+        (
+            "a.json",
+            '{"annotations": [{"id": 1, "body": "a"}], "v": 1}',
+            r"annotations\[0\]: no text.*'body'",
+        ),
+        ("a.json", "[" * 100_000, "nested too deeply"),
+        ("a.jsonl", '{"text": "a"}\n' + '{"a":' * 5000 + "1" + "}" * 5000, "line 2.*too deeply"),
+        ("a.jsonl", '{"story": "a", "comment": "b"}', r"several texts.*'comment'.*--text-field"),
+        ("a.csv", "title,blurb\na,b\n", r"line 1: no text.*\['title', 'blurb'\].*--text-field"),
+        ("a.csv", "id,text\n1,a\n2,b, c\n", "line 3: 3 cells"),
+        ("a.csv", 'id,text\n1,"a\n2,b\n', "line 2: a quote is not closed"),
+        (
+            "a.srt",
+            "1\n00:00:01,000 --> 00:00:02,000\nHi\n\n2\n00:00:03,000 -> 00:00:04,000\nHo",
+            "line 6: a broken",
+        ),
+        (
+            "a.srt",
+            "1\n00:00:01,000 --> 00:00:02,000\nHi\n\n2\n00:00:03,000 --> 00:0",
+            "line 6: a broken",
+        ),
+        ("a.vtt", "Just some words.", "line 1: expected WEBVTT"),
+        ("a.txt", "a.jpg#0 A dog.\nA cat.", "line 2: expected an image"),
+        ("a.parquet", b"PAR1\x15\x04", "not a whole Parquet file"),
         ("a.txt", " \n", "no text in"),
         ("a.txt.gz", gzip.compress(b"A dog runs.\n" * 99)[:-12], "truncated"),
     ],
+    ids=lambda value: str(value)[:20],
 )
 def test_bad_input_names_its_cause(tmp_path, name, content, message):
     with pytest.raises(kbcomplete.InputError, match=message):
@@ -115,6 +133,45 @@ def test_splitting_loses_no_text_and_bounds_a_sentence(text, repeats):
     sentences = split_sentences(text * repeats)
     assert "".join("".join(sentences).split()) == "".join((text * repeats).split())
     assert all(len(tokenise(sentence)) <= MOST_TOKENS for sentence in sentences)
+
+
+def test_a_line_past_the_limit_is_refused_without_being_read_whole(tmp_path):
+    endless = gzip.compress(b"A dog.\n") + gzip.compress(b"a " * 2**20) * 100 + b"not gzip"
+    with pytest.raises(kbcomplete.InputError, match="line 2: a line is longer than 64 MB"):
+        read(tmp_path, endless, "a.txt.gz")
+
+
+@pytest.mark.parametrize("piece", ["dog cat ", "a", ". ", "<a", "{\\", "[", "n'", "1:"])
+def test_one_enormous_caption_becomes_bounded_shards(tmp_path, piece):
+    text = "x " + piece * (1_200_000 // len(piece))
+    for name, content in [("a.txt", text), ("a.srt", f"1\n00:00:01,000 --> 00:00:02,000\n{text}")]:
+        parts = list(shards(kbcomplete.Corpus(write(tmp_path / name, content))))
+        kept = "".join(text for part in parts for one in part for text in one.sentences)
+        assert kept.replace(" ", "") == text.replace(" ", "")
+        if piece == "dog cat ":
+            assert [len(part) for part in parts] == [1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_english"),
+    [
+        ("Der Hund läuft schnell über die Wiese und fängt den Ball.", False),
+        ("Un homme joue de la guitare dans la rue pendant que les gens passent.", False),
+        ("Un hombre toca la guitarra en la calle mientras la gente pasa.", False),
+        ("Een man speelt gitaar op straat terwijl mensen voorbijlopen.", False),
+        ("一个男人在街上弹吉他。人们从他身边走过。", False),
+        ("Proog shoves Emo on the ground to save him from the jack plugs.", True),
+        ("[male] and [female] went to [location] , it was sooo fun", True),
+        ("dog frisbee park grass jump", True),
+    ],
+)
+def test_another_language_is_noticed_in_any_one_file(tmp_path, text, is_english):
+    files = [
+        write(tmp_path / "a.txt", "A dog runs after a ball.\n" * 50),
+        write(tmp_path / "b.txt", text),
+    ]
+    complaint = language_complaint(kbcomplete.Corpus(files))
+    assert complaint is None if is_english else "b.txt does not read as English" in complaint
 
 
 def test_real_corpus(real_data):

@@ -190,6 +190,14 @@ def test_an_accepted_fact_joins_the_neighbourhoods_and_settles_its_concept(queue
     assert seen() == ([kazoo], ["kazoo"])
 
 
+def test_odd_names_stay_text_in_every_command(queue, own_server_environment):
+    odd = Triple("`a'}) \"<b>\x1b[2j\u202e", "IsA", "=b$x\\")
+    add_candidates(queue, [odd])
+    for arguments in (["candidates"], ["accept", "--concept", odd.head], ["history"], ["undo"]):
+        shown = kbc(*arguments, PYTHONIOENCODING="ascii").stdout
+        assert "`a'}) \"<b>\\x1b[2j\\u202e" in shown and "\x1b" not in shown
+
+
 def test_progress(queue):
     accept(queue, [BANJO.key, CELLO.key])
     reject(queue, KAZOO.key)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import kbcomplete
 from kbcomplete.arrays import pair_ends, pair_keys
 from kbcomplete.demo import CAPTIONS, sample_facts
-from kbcomplete.evaluation import hidden_facts
+from kbcomplete.evaluation import pools
 from kbcomplete.evaluation.splits import Protocol
 from kbcomplete.mining.batching import Batcher
 from kbcomplete.mining.examples import Examples
@@ -57,13 +57,13 @@ def test_other_hidden_facts_give_the_same_weights_and_scores(
     trained, tmp_path, short_training, monkeypatch
 ):
     """The home has a model of the whole graph, and the caches have seen it all."""
-    seen, confidences = [], hidden_facts.confidences
+    seen, confidences = [], pools.confidences
 
     def recorded(bench, network, around, pairs):
         seen.append([network.state_dict(), confidences(bench, network, around, pairs)])
         return seen[-1][1]
 
-    monkeypatch.setattr(hidden_facts, "confidences", recorded)
+    monkeypatch.setattr(pools, "confidences", recorded)
     first = kbcomplete.evaluate(trained, CAPTIONS, salts=["x"], device="cpu")
 
     protocol = Protocol(trained, kbcomplete.Corpus(CAPTIONS))

@@ -32,7 +32,7 @@ def test_importer_and_bolt_make_one_graph_and_a_second_load_keeps_it(new_home, g
     assert contents(graph) == imported
     names = {name for (name,) in graph.read("MATCH (c:Concept) RETURN c.name")}
     assert names == {"dog", "pet", *(term.replace("_", " ") for term in ODD_TERMS)}
-    assert graph_state(graph).version == 1
+    assert graph_state(graph).version == 2
 
 
 def test_a_running_server_is_refilled_only_while_it_is_empty(new_home, dump, monkeypatch):
@@ -98,9 +98,9 @@ def test_other_data_is_joined_only_when_asked_and_never_if_it_has_concepts(graph
 
 def test_a_newer_schema_is_refused(graph, dump):
     kbcomplete.load_conceptnet(graph, dump)
-    graph.write("MATCH (s:KbcSchema) SET s.version = 2")
+    graph.write("MATCH (s:KbcSchema) SET s.version = 3")
     for call in (kbcomplete.list_candidates, lambda own: kbcomplete.load_conceptnet(own, dump)):
-        with pytest.raises(kbcomplete.GraphError, match="schema version 2"):
+        with pytest.raises(kbcomplete.GraphError, match="schema version 3"):
             call(graph)
 
 

@@ -146,8 +146,25 @@ def test_selection(trained):
 
 def test_a_corpus_with_nothing_new_or_nothing_known(trained, tmp_path):
     assert kbcomplete.mine(trained, write(tmp_path / "a.txt", "A violin of wood.")).candidates == []
-    with pytest.raises(kbcomplete.InputError, match="No two concepts"):
-        kbcomplete.mine(trained, write(tmp_path / "a.txt", "Der Hund läuft schnell."))
+    for text, message in [
+        ("Der Hund läuft schnell.", "does not read as English"),
+        ("Nothing whatsoever happens.", "No concept of the graph"),
+        ("A violin.\nA banjo.", "No two concepts"),
+    ]:
+        with pytest.raises(kbcomplete.InputError, match=message):
+            kbcomplete.mine(trained, write(tmp_path / "a.txt", text))
+
+
+def test_a_concept_with_no_edges_and_one_with_ten_thousand(sample, tmp_path, short_training):
+    load_triples(sample, tmp_path, [(f"sort {n}", "IsA", "instrument") for n in range(10_000)])
+    sample.write("MATCH (:Concept {name: 'banjo'})-[r]-() DELETE r")
+    ids = kbcomplete.concept_ids(sample, ["banjo", "instrument"])
+    batch = kbcomplete.Neo4jSampler(sample, neighbours=200).sample(ids)
+    assert batch.edge_index[1].bincount().tolist() == [0, 200]
+    file = write(tmp_path / "a.vec", "banjo 1 0 0\ninstrument 1 1 0\nsort 0 0 1\n")
+    text = write(tmp_path / "a.txt", "A banjo is an instrument.")
+    (found,) = kbcomplete.mine(sample, text, vectors=file, min_confidence=0).candidates
+    assert {found.head, found.tail} == {"banjo", "instrument"} and 0 < found.confidence < 1
 
 
 def test_the_output_never_replaces_the_corpus(graph, tmp_path):

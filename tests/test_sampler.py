@@ -133,3 +133,25 @@ def test_the_link_loader_keeps_pairs_with_their_labels(graph, facts):
 def test_mistakes_are_explained(graph, facts, call, message):
     with pytest.raises(kbcomplete.InputError, match=message):
         call(graph)
+
+
+def test_the_loaders_take_what_pyg_takes(graph, facts):
+    sampler, seen = kbcomplete.Neo4jSampler(graph), []
+
+    def hook(sampled):
+        seen.append(sampled)
+        return sampled
+
+    mask = torch.tensor([False, False, True, True])
+    (batch,) = kbcomplete.Neo4jLoader(sampler, mask, batch_size=9, transform_sampler_output=hook)
+    assert (batch.n_id[: batch.batch_size].tolist(), len(seen)) == ([2, 3], 1)
+    (batch,) = kbcomplete.Neo4jLinkLoader(sampler, [[0], [1]], edge_label=[1.0])
+    assert batch.edge_label.tolist() == [1.0]
+    with pytest.raises(kbcomplete.InputError, match=r"shape \[2, pairs\]"):
+        kbcomplete.Neo4jLinkLoader(sampler, [[0, 1], [1, 2], [2, 3]])
+
+
+def test_typed_phrases_find_conceptnets_spelling(graph, tmp_path):
+    load_triples(graph, tmp_path, [("t shirt", "IsA", "x-ray"), ("a", "IsA", "run")])
+    ids = kbcomplete.concept_ids(graph, ["The T-shirt", "x-ray", "a", "to run"])
+    assert kbcomplete.concept_names(graph, ids) == ["t shirt", "x-ray", "a", "run"]

@@ -49,6 +49,8 @@ def test_server_is_private_and_silent(shared_server, graph):
 
 def test_a_killed_server_comes_back_with_its_data_though_its_port_is_taken(new_home):
     server = kbcomplete.ManagedServer(new_home())
+    server.home.mkdir()
+    server.password_file.write_text('-my "own" \\ #pässword', encoding="utf-8")
     with kbcomplete.connect(server.home) as graph:
         graph.write("CREATE (:Note {text: 'kept'})")
     before = server.status()
@@ -86,6 +88,7 @@ def test_status_and_stop_start_nothing(tmp_path):
         ({"NEO4J_PASSWORD": "wrong-secret"}, "Check NEO4J_USERNAME and NEO4J_PASSWORD"),
         ({"NEO4J_DATABASE": "absent"}, "absent"),
         ({"NEO4J_URI": "bolt://127.0.0.1:1"}, "Cannot talk to bolt://127.0.0.1:1"),
+        ({"NEO4J_URI": "neo4j://127.0.0.1:1"}, "Connection refused"),
         ({"NEO4J_URI": "http://127.0.0.1:1"}, "must look like bolt://"),
         ({"NEO4J_URI": "bolt://neo4j:wrong-secret@127.0.0.1:1"}, "must look like bolt://"),
     ],

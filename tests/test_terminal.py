@@ -46,7 +46,7 @@ def terminal(queue, own_server_environment):
 def test_a_whole_review(terminal, queue):
     shown = terminal.type("", until="quit")
     assert "banjo is used for music" in shown
-    assert "=1+1 [bold]banjos and music\\x1b[31m é" in shown
+    assert "=1+1 [bold]banjos and music\\x1b[31m <i>é" in shown
     assert terminal.underlined("=1+1") == ["banjos", "music"]
     assert "is used for music" in shown.partition("The graph says")[2]
 

@@ -100,6 +100,14 @@ def test_a_folder_gives_what_the_hub_gives(tmp_path):
     np.testing.assert_allclose(found, phrase_vectors(SMALL_ENCODER)(phrases), atol=0.01)
     assert found[0] @ found[1] > 0.4 > 0.2 > found[0] @ found[2]
 
+    config = (tmp_path / "config.json").read_text()
+    (tmp_path / "config.json").unlink()
+    write(
+        tmp_path / "config.json", config.replace('"num_hidden_layers": 6', '"num_hidden_layers": 7')
+    )
+    with pytest.raises(kbcomplete.ModelError, match=r"lack encoder\.layer\.6"):
+        phrase_vectors(tmp_path)(phrases)
+
     (tmp_path / "tokenizer.json").unlink()
     with pytest.raises(kbcomplete.ModelError, match=r"has no tokenizer\.json"):
         phrase_vectors(tmp_path)

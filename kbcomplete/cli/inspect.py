@@ -5,7 +5,7 @@ import itertools
 import click
 
 import kbcomplete
-from kbcomplete.cli.options import format_option, with_graph
+from kbcomplete.cli.options import field_options, format_option, with_graph
 from kbcomplete.cli.printing import note, print_rows
 
 _DOCUMENTS_IN_TABLE = 10
@@ -18,18 +18,27 @@ _DOCUMENTS_IN_TABLE = 10
     type=click.IntRange(1),
     help=f"Documents to show.  [default: {_DOCUMENTS_IN_TABLE} in a table, otherwise all]",
 )
+@field_options
 @format_option
 @with_graph
 def command(
-    graph: "kbcomplete.Graph", files: tuple[str, ...], limit: int | None, table_format: str
+    graph: "kbcomplete.Graph",
+    files: tuple[str, ...],
+    limit: int | None,
+    table_format: str,
+    **fields: str | None,
 ) -> None:
     """Show how a corpus is read: documents, sentences and linked phrases.
 
     \b
     kbc inspect captions.jsonl
     """
-    corpus = kbcomplete.Corpus(files)
+    from kbcomplete.text.language import language_complaint
+
+    corpus = kbcomplete.Corpus(files, **fields)
     note(f"{len(corpus):,} documents, {corpus.sentence_count:,} sentences.")
+    if complaint := language_complaint(corpus):
+        note(complaint)
     if table_format == "jsonl":
         documents = (document._asdict() for document in itertools.islice(corpus, limit))
         print_rows(["id", "sentences"], documents, table_format)
@@ -43,6 +52,9 @@ def command(
             kbcomplete.LinkedDocument(name, sentences, [[] for _ in sentences])
             for name, sentences, _ in itertools.islice(corpus, limit)
         ]
+    else:
+        if not any(phrases for document in linked for phrases in document.phrases):
+            note("No concept of the graph is named in these documents.")
     rows = (
         {"id": document.id, "sentence": sentence, "phrases": phrases}
         for document in linked

@@ -1,7 +1,9 @@
 """The `kbc` command."""
 
+import errno
 import io
 import logging
+import signal
 import sys
 from importlib import import_module
 from typing import Any
@@ -40,7 +42,9 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly
         except (KbcError, OSError) as error:
-            raise click.ClickException(printable(str(error))) from error
+            is_full = getattr(error, "errno", None) == errno.ENOSPC
+            remedy = ". Free some space, and run the command again." * is_full
+            raise click.ClickException(printable(str(error)) + remedy) from error
 
 
 class _AboveProgressBars(logging.Handler):
@@ -62,8 +66,9 @@ def main() -> None:
     kbc review
     kbc export facts.jsonl
     """
-    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a caption's letters
-        sys.stdout.reconfigure(errors="backslashreplace")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a local code page lacks some captions' letters
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are cleared away
     log.handlers = [_AboveProgressBars()]
     log.setLevel(logging.INFO)
     log.propagate = False

@@ -23,13 +23,6 @@ format_option = click.option(
     default="table",
     show_default=True,
 )
-corpus_option = click.option(
-    "--corpus",
-    multiple=True,
-    required=True,
-    metavar="FILE",
-    help="JSON Lines or text, plain or gzipped; a folder; or - for standard input. Repeatable.",
-)
 relation_option = click.option(
     "--relation", "relations", multiple=True, metavar="NAME", help="Only this relation. Repeatable."
 )
@@ -81,6 +74,35 @@ def filter_options(limit_help: str = "Only the best so many.") -> Callable[[Comm
 def status_option(default: str) -> Callable[[Command], Command]:
     choice = click.Choice(["pending", "accepted", "rejected", "all"])
     return click.option("--status", type=choice, default=default, show_default=True)
+
+
+field_options = _all_of(
+    click.option("--text-field", metavar="NAME", help="The field or column with the text."),
+    click.option("--id-field", metavar="NAME", help="The one that names the video or image."),
+)
+
+
+def corpus_option(command: Command) -> Command:
+    """Adds --corpus and the options for its fields, and passes a `Corpus`."""
+
+    @click.option(
+        "--corpus",
+        multiple=True,
+        required=True,
+        metavar="FILE",
+        help="JSON, CSV, Parquet, subtitles or text, plain or compressed; a folder; or - for "
+        "standard input. Repeatable.",
+    )
+    @field_options
+    @functools.wraps(command)
+    def read(
+        corpus: tuple[str, ...], text_field: str | None, id_field: str | None, **options: Any
+    ) -> Any:
+        return command(
+            corpus=kbcomplete.Corpus(corpus, text_field=text_field, id_field=id_field), **options
+        )
+
+    return read
 
 
 model_options = _all_of(

@@ -1,5 +1,7 @@
 """A graph of some facts alone, on a server and in a home that go when the work is done."""
 
+import subprocess
+import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -7,16 +9,15 @@ from contextlib import contextmanager
 from kbcomplete.graph.conceptnet import Assertions
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.loading import load_assertions
+from kbcomplete.server import janitor
+from kbcomplete.server.processes import DETACHED
 
 
 @contextmanager
 def scratch_graph(facts: Iterable[tuple[str, str, str]]) -> Iterator[Graph]:
     """`facts` are the head's URI, the relation and the tail's URI."""
-    with tempfile.TemporaryDirectory(prefix="kbc-") as home, Graph(home) as graph:
-        assert graph.server
-        try:
-            load_assertions(graph, Assertions.of(facts), "evaluation")
-            yield graph
-        finally:
-            graph.close()
-            graph.server.stop()
+    home = tempfile.mkdtemp(prefix="kbc-")
+    watching = [sys.executable, "-m", janitor.__name__, home]
+    with subprocess.Popen(watching, stdin=subprocess.PIPE, **DETACHED), Graph(home) as graph:
+        load_assertions(graph, Assertions.of(facts), "evaluation")
+        yield graph

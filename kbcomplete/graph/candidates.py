@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, TypedDict, Unpack, get_args
 
 from kbcomplete.errors import InputError
 from kbcomplete.facts import Candidate, Triple, concept_uri, relation_names
+from kbcomplete.graph.concepts import names_meant
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.runs import run_named
 from kbcomplete.graph.schema import require_loaded
@@ -58,7 +59,7 @@ def list_candidates(
         cypher("list_candidates"),
         status=None if status == "all" else status,
         relations=names or None,
-        concept=concept and concept_uri(concept),
+        concept=concept and concept_uri(*names_meant(graph, [concept])),
         run=None if run is None else run_named(graph, run),
         lowest=filters.get("min_confidence"),
         highest=filters.get("max_confidence"),

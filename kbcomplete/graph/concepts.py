@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from kbcomplete.errors import InputError
-from kbcomplete.facts import concept_uri
+from kbcomplete.facts import concept_uri, spellings_of
 from kbcomplete.graph.connection import Graph
 from kbcomplete.queries import cypher
 from kbcomplete.sequences import batches
@@ -17,9 +17,19 @@ def ids_by_uri(graph: Graph, uris: Sequence[str]) -> dict[str, int]:
     return ids
 
 
+def names_meant(graph: Graph, typed_in: Sequence[str]) -> list[str]:
+    """Each phrase as typed if the graph has that, or else in ConceptNet's spelling."""
+    spelled = list(map(spellings_of, typed_in))
+    ids = ids_by_uri(graph, [concept_uri(one) for one, other in spelled if one != other])
+    return [one if concept_uri(one) in ids else other for one, other in spelled]
+
+
 def concept_ids(graph: Graph, names: Sequence[str]) -> list[int]:
     """The ids of concepts given by English name (`machine gun`) or by URI (`/c/fr/chat`)."""
-    uris = [name if name.startswith("/c/") else concept_uri(name) for name in names]
+    uris = [
+        name if name.startswith("/c/") else concept_uri(meant)
+        for name, meant in zip(names, names_meant(graph, names), strict=True)
+    ]
     ids = ids_by_uri(graph, uris)
     for name, uri in zip(names, uris, strict=True):
         if uri not in ids:

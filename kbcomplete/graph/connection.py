@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any, Self, TypeVar
 from urllib.parse import urlsplit
 
@@ -12,11 +12,12 @@ from neo4j import exceptions
 
 from kbcomplete.errors import ServerError
 from kbcomplete.places import StrPath, home_folder
+from kbcomplete.progress import log
 from kbcomplete.queries import cypher
 from kbcomplete.server.managed import Endpoint, ManagedServer
 
 OLDEST_SERVER = (5, 26)
-_COMMIT_RETRIES = 2
+_RETRIES = 2
 
 Result = TypeVar("Result")
 
@@ -59,8 +60,9 @@ class Graph:
         return f"the managed Neo4j in {self.home}" if self.server else self.endpoint.uri
 
     def read(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
-        with self._session() as session:
-            return session.execute_read(lambda work: list(work.run(query, parameters)))
+        return self._retrying(
+            neo4j.Session.execute_read, lambda work: list(work.run(query, parameters))
+        )
 
     def write(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
         """Run `query` in a transaction of its own. It may be retried, so make it idempotent."""
@@ -68,23 +70,39 @@ class Graph:
 
     def transact(self, job: Callable[[neo4j.ManagedTransaction], Result]) -> Result:
         """Run several queries as one transaction. It too may be retried."""
-        with self._session() as session:
-            # The driver gives up when it cannot tell whether a commit went through.
-            for _ in range(_COMMIT_RETRIES):
-                with suppress(exceptions.IncompleteCommit):
-                    return session.execute_write(job)
-            return session.execute_write(job)
+        return self._retrying(neo4j.Session.execute_write, job)
 
-    @contextmanager
-    def _session(self) -> Iterator[neo4j.Session]:
-        with self._plain_errors():
+    def _retrying(
+        self, execute: Callable[..., Any], job: Callable[[neo4j.ManagedTransaction], Result]
+    ) -> Result:
+        """The driver gives up on a commit whose outcome is unknown, and cannot start a server."""
+
+        def attempt() -> Result:
             driver = self._driver or self._open()
             with driver.session(
                 database=self.endpoint.database,
                 bookmark_manager=driver.execute_query_bookmark_manager,
                 notifications_min_severity="OFF",
             ) as session:
-                yield session
+                result: Result = execute(session, job)
+                return result
+
+        with self._plain_errors():
+            for _ in range(_RETRIES):
+                try:
+                    return attempt()
+                except exceptions.IncompleteCommit:
+                    pass
+                except (
+                    exceptions.ServiceUnavailable,
+                    exceptions.SessionExpired,
+                    exceptions.DatabaseUnavailable,
+                ):
+                    if not self.server or self.server.disk_complaint():
+                        raise
+                    log.info("Neo4j has gone away. Connecting again.")
+                    self.close()
+            return attempt()
 
     def _open(self) -> neo4j.Driver:
         endpoint = self.endpoint
@@ -93,6 +111,8 @@ class Graph:
             auth=(endpoint.username, endpoint.password) if endpoint.password else None,
             telemetry_disabled=True,
             connection_timeout=10,
+            # Waiting does not bring the managed server back.
+            max_transaction_retry_time=3 if self.server else 30,
         )
         try:
             # Not a managed transaction, which would retry a wrong address for half a minute.
@@ -117,14 +137,24 @@ class Graph:
                 else "Check NEO4J_USERNAME and NEO4J_PASSWORD."
             )
             raise ServerError(f"The login to {self.description} was refused. {remedy}") from error
-        except exceptions.Neo4jError as error:
-            raise ServerError(f"A query on {self.description} failed: {error.message}") from error
-        except exceptions.DriverError as error:
-            cause = str(error).partition("\n")[0].rstrip(":. ")
+        except (exceptions.Neo4jError, exceptions.DriverError) as error:
+            if self.server and (complaint := self.server.disk_complaint()):
+                raise ServerError(complaint) from error
+            if isinstance(error, exceptions.Neo4jError):
+                raise ServerError(
+                    f"A query on {self.description} failed: {error.message}"
+                ) from error
             raise ServerError(
-                f"Cannot talk to {self.description}: {cause}. "
+                f"Cannot talk to {self.description}: {_root_cause(error)}. "
                 "Check the address and that the server runs, then try again."
             ) from error
+
+
+def _root_cause(error: BaseException) -> str:
+    """Over neo4j://, every failure reads "Unable to retrieve routing information" at the top."""
+    while inner := error.exceptions[0] if isinstance(error, ExceptionGroup) else error.__cause__:
+        error = inner
+    return str(error).partition("\n")[0].rstrip(":. ") or type(error).__name__
 
 
 def connect(

@@ -22,15 +22,21 @@ class _FromNeo4j:
     """PyG's loaders look a sample's edges up in a graph in memory. Ours come with the sample."""
 
     transform: Callable[[Data], Data] | None
+    transform_sampler_output: Callable[[SamplerOutput], SamplerOutput] | None
 
     def _prepare(self, ids: Ids, features: Features, options: dict[str, Any]) -> torch.Tensor:
         if options.get("num_workers"):
             raise InputError("num_workers must be 0: processes cannot share a Neo4j connection.")
+        if any(options.get(name) is not None for name in ("input_time", "edge_label_time")):
+            raise InputError("Facts have no times, so there is no temporal sampling.")
         self._features = features
-        return torch.as_tensor(np.asarray(ids, np.int64))
+        given = torch.as_tensor(np.asarray(ids))
+        return given if given.dtype == torch.bool else given.long()  # PyG also takes a mask
 
     def filter_fn(self, out: SamplerOutput) -> Data:
-        batch = as_data(out)
+        batch = as_data(
+            self.transform_sampler_output(out) if self.transform_sampler_output else out
+        )
         if isinstance(self._features, torch.Tensor):
             batch.x = self._features[batch.n_id]
         elif self._features is not None:
@@ -67,4 +73,10 @@ class Neo4jLinkLoader(_FromNeo4j, LinkLoader):
         **options: Any,
     ) -> None:
         pairs = self._prepare(edge_label_index, features, options)
+        if pairs.ndim != 2 or len(pairs) != 2:
+            raise InputError(
+                f"edge_label_index must have the shape [2, pairs], not {list(pairs.shape)}."
+            )
+        if options.get("edge_label") is not None:
+            options["edge_label"] = torch.as_tensor(options["edge_label"])
         super().__init__(Data(num_nodes=0), sampler, edge_label_index=pairs, **options)

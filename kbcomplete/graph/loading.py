@@ -1,12 +1,12 @@
 """Loading ConceptNet: get the file, read it whole, then take the fastest safe way in."""
 
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from kbcomplete.facts import RELATIONS
+from kbcomplete.files import scratch_folder
 from kbcomplete.graph.bolt_import import import_over_bolt
 from kbcomplete.graph.conceptnet import Assertions, read_assertions
 from kbcomplete.graph.connection import Graph
@@ -98,7 +98,7 @@ def _read(source: StrPath | None, languages: tuple[str, ...]) -> tuple[str, Asse
     name = Path(urlsplit(url).path).name or "download"
     downloads = cache_folder("downloads")
     # Only the official file is kept: without a checksum, a kept copy may be out of date.
-    with tempfile.TemporaryDirectory(dir=downloads) as scratch:
+    with scratch_folder(downloads, "download") as scratch:
         official = url == OFFICIAL_URL
         file = downloads / name if official else Path(scratch, "assertions")
         if not file.exists():

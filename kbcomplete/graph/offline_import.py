@@ -1,11 +1,11 @@
 """Filling an empty managed database with Neo4j's offline importer."""
 
 import csv
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
 from kbcomplete.facts import concept_name
+from kbcomplete.files import scratch_folder
 from kbcomplete.graph.conceptnet import Assertions
 from kbcomplete.graph.schema import SCHEMA_VERSION
 from kbcomplete.server.managed import ManagedServer
@@ -15,7 +15,7 @@ from kbcomplete.server.store import ARRAY_DELIMITER, importing
 def import_offline(server: ManagedServer, assertions: Assertions, digest: str, source: str) -> None:
     """The store is born with its version and an unfinished load, as it has no indexes yet."""
     ids = {uri: number for number, uri in enumerate(assertions.uris)}
-    with tempfile.TemporaryDirectory(prefix="import-") as scratch:
+    with scratch_folder(server.neo4j_home, "import") as scratch:
 
         def table(name: str, header: str, rows: Iterable[Iterable[object]]) -> Path:
             path = Path(scratch, f"{name}.csv")

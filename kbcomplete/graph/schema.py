@@ -49,7 +49,8 @@ def require_loaded(graph: Graph) -> GraphState:
     if state and state.unfinished:
         raise GraphError(
             f"The load of {state.unfinished[0]} into {graph.description} has not finished. "
-            "Run `kbc load-conceptnet` on that file again."
+            "Run `kbc load-conceptnet` on that file again. If it cannot finish, this Cypher "
+            "settles for what was loaded: MATCH (l:KbcLoad) SET l.finished = true"
         )
     if not state or not state.loads:
         raise GraphError(

@@ -34,10 +34,13 @@ class LinkedCorpus:
         self.linker.add({name: concept for concept, name in self.new_concepts.items()})
         self.counted = count_pairs(_with_progress(corpus, len(corpus)), self.linker)
         if not len(self.counted.keys):
-            raise InputError(
-                f"No two concepts of the graph meet in {', '.join(corpus.sources)}. kbc reads "
-                "English; `kbc inspect` shows which phrases it finds."
+            sources = ", ".join(corpus.sources)
+            lack = (
+                "No two concepts of the graph meet"
+                if self.counted.concepts
+                else "No concept of the graph is named"
             )
+            raise InputError(f"{lack} in {sources}. `kbc inspect` shows which phrases it finds.")
         self.concepts = np.array(sorted(self.counted.concepts))
 
     def can_teach(self, known: KnownFacts) -> bool:

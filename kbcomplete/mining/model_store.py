@@ -2,7 +2,6 @@
 
 import hashlib
 import shutil
-import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,6 +10,7 @@ import msgspec
 import torch
 
 from kbcomplete.errors import ModelError
+from kbcomplete.files import scratch_folder
 from kbcomplete.graph.schema import GraphState
 from kbcomplete.mining.recording import record_batches
 from kbcomplete.mining.settings import ModelSettings
@@ -106,7 +106,7 @@ def save_model(
     folder: Path, card: ModelCard, network: FactScorer, recorded: Sequence[Labelled]
 ) -> StoredModel:
     """The folder appears with all its files, or not at all."""
-    with tempfile.TemporaryDirectory(prefix=".saving-", dir=folder.parent) as scratch:
+    with scratch_folder(folder.parent, "saving") as scratch:
         draft = Path(scratch, "model")
         draft.mkdir()
         write_tensors(draft / WEIGHTS_FILE, network.state_dict())

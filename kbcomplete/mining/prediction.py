@@ -6,8 +6,8 @@ import numpy as np
 
 from kbcomplete.arrays import pair_keys
 from kbcomplete.errors import InputError
-from kbcomplete.facts import RELATION_NUMBERS, RELATIONS, relation_names
-from kbcomplete.graph.concepts import best_connected
+from kbcomplete.facts import RELATION_NUMBERS, RELATIONS, relation_names, spellings_of
+from kbcomplete.graph.concepts import best_connected, names_meant
 from kbcomplete.graph.connection import Graph
 from kbcomplete.mining.known import KnownFacts
 from kbcomplete.mining.models import model_for
@@ -54,7 +54,10 @@ def predict(
     Trains a model on the graph if none fits. Unless `unfiltered`, a relation left open is a typed
     one, and an end left open is not filled in about a group of people, or with one.
     """
-    given = [_plain(phrase) for phrase in (head, tail) if phrase is not None]
+    typed_in = [phrase for phrase in (head, tail) if phrase is not None]
+    given = [spellings_of(phrase)[-1] for phrase in typed_in]
+    if not all(given):
+        raise InputError("A phrase is empty.")
     if not given or len(set(given)) < len(given) or top < 1:
         raise InputError("Give a head, a tail, or two that differ, and a top of at least 1.")
     if len(given) == 1 and not unfiltered and names_a_group(given[0]):
@@ -67,7 +70,7 @@ def predict(
 
     bench = Workbench(graph, None, ModelSettings.of(hops, neighbours, seed, vectors), device)
     network = model_for(bench, needs_text=False).network
-    anchor, *fixed = bench.concepts_named(given)
+    anchor, *fixed = bench.concepts_named(names_meant(graph, typed_in))
     others = np.array(fixed)
     if not fixed:
         shortlist = Shortlist(bench, np.array(best_connected(graph, BEST_CONNECTED)))
@@ -97,9 +100,3 @@ def predict(
         )
         for pair, column, paths in zip(pairs, columns, best_paths(around, keys[pairs]), strict=True)
     ]
-
-
-def _plain(phrase: str) -> str:
-    if not (words := phrase.removeprefix("/c/en/").replace("_", " ").lower().split()):
-        raise InputError("A phrase is empty.")
-    return " ".join(words)

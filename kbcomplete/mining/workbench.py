@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from kbcomplete.arrays import Array
+from kbcomplete.errors import InputError
 from kbcomplete.facts import concept_uri
 from kbcomplete.graph.concepts import ids_by_uri, next_concept_id
 from kbcomplete.graph.connection import Graph
@@ -16,6 +17,7 @@ from kbcomplete.mining.surroundings import Surroundings
 from kbcomplete.mining.vector_table import VectorTable
 from kbcomplete.model.device import choose_device
 from kbcomplete.text.corpus import CorpusSource, as_corpus
+from kbcomplete.text.language import language_complaint
 
 
 class Workbench:
@@ -25,6 +27,8 @@ class Workbench:
         self.graph, self.settings = graph, settings
         self.device = choose_device(device)
         self.corpus = None if corpus is None else as_corpus(corpus)
+        if self.corpus and (complaint := language_complaint(self.corpus)):
+            raise InputError(f"{complaint} Translate it, or leave it out.")
         self.state = require_loaded(graph)
         self.table = VectorTable(graph, self.device, settings.vectors)
         self.text = None if self.corpus is None else LinkedCorpus(graph, self.corpus)

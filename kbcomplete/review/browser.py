@@ -8,7 +8,7 @@ from kbcomplete.files import writable_file
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.schema import require_loaded
 from kbcomplete.places import StrPath
-from kbcomplete.queries import cypher
+from kbcomplete.queries import cypher, query_text
 from kbcomplete.server.browser_guide import write_favourites
 
 
@@ -27,21 +27,24 @@ def browse(graph: Graph, *, open_browser: bool = True, queries: StrPath | None =
         "db": endpoint.database,
     }
     if graph.server is None:  # the managed one runs the query by itself
-        fields |= {"cmd": "edit", "arg": cypher("best_pending").strip()}
+        fields |= {"cmd": "edit", "arg": query_text("best_pending").strip()}
     query = urlencode({name: value for name, value in fields.items() if value}, quote_via=quote)
-    address = f"{_web_root(graph)}/browser/?{query}"
+    address = f"{_browser_page(graph)}?{query}"
     if open_browser:
         webbrowser.open(address)
     return address
 
 
-def _web_root(graph: Graph) -> str:
+def _browser_page(graph: Graph) -> str:
     """The server names its port. The host is the one that we reach it by."""
+    host = urlsplit(graph.endpoint.uri).hostname or ""
+    if host.endswith(".neo4j.io"):  # Aura's servers have no Browser of their own
+        return "https://browser.neo4j.io/"
     try:
         settings = {row["name"]: row["value"] for row in graph.read(cypher("http_address"))}
     except ServerError:  # the account may not read settings
         settings = {}
     scheme = "https" if settings.get("server.https.enabled") == "true" else "http"
     port = settings.get(f"server.{scheme}.advertised_address", ":7474").rpartition(":")[2]
-    host = urlsplit(graph.endpoint.uri).hostname or ""
-    return f"{scheme}://[{host}]:{port}" if ":" in host else f"{scheme}://{host}:{port}"
+    host = f"[{host}]" if ":" in host else host
+    return f"{scheme}://{host}:{port}/browser/"

@@ -113,7 +113,7 @@ def _status(row: SheetRow, stored: dict[str, tuple[Triple, str]]) -> str:
             )
         return "pending"
     status = _MARKS.get(row.mark.lower()) or status_meant(row.mark)
-    if status is None and not row.key:  # a total, or a remark below the table
+    if status is None and row.key not in stored:  # a total, or a remark below the table
         return "pending"
     if status is None:
         raise InputError(f"{row.mark!r} is no decision. Write accept, reject, or nothing.")

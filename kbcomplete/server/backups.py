@@ -2,14 +2,13 @@
 
 import json
 import shutil
-import tempfile
 import time
 import zipfile
 import zlib
 from pathlib import Path
 
 from kbcomplete.errors import InputError, ServerError
-from kbcomplete.files import replacing, writable_file
+from kbcomplete.files import replacing, scratch_folder, writable_file
 from kbcomplete.places import StrPath
 from kbcomplete.server.managed import ManagedServer
 from kbcomplete.server.store import Filling, admin_tool, run_admin
@@ -25,10 +24,10 @@ def backup(file: StrPath, home: StrPath | None = None) -> None:
         raise InputError(f"{file} exists, and a backup replaces nothing. Choose another name.")
     if not server.has_store:
         raise InputError(f"There is no graph in {server.home} to back up.")
-    with server.exclusively(), _scratch(server) as scratch:
+    with server.exclusively(), scratch_folder(server.neo4j_home, "backup") as scratch:
         was_running = server.stop()
         try:
-            dump = _dump(server, Path(scratch))
+            dump = _dump(server, scratch)
         finally:
             if was_running:
                 server.start()
@@ -49,7 +48,7 @@ def restore(file: StrPath, home: StrPath | None = None) -> Path | None:
         archive = zipfile.ZipFile(file)
     except zipfile.BadZipFile as error:
         raise _no_backup(file, error) from error
-    with archive, server.exclusively(), _scratch(server) as scratch:
+    with archive, server.exclusively(), scratch_folder(server.neo4j_home, "backup") as scratch:
         try:
             if json.loads(archive.read(_MANIFEST))["format"] > BACKUP_FORMAT:
                 raise InputError(f"{file} is from a later release. Upgrade kbcomplete.")
@@ -63,18 +62,12 @@ def restore(file: StrPath, home: StrPath | None = None) -> Path | None:
         load = ["database", "load", "neo4j", "--from-path=."]
         server.replace_store(Filling(load, [Path(scratch, _DUMP)]), old_home)
         (server.home / "models").mkdir(exist_ok=True)
-        for model in Path(scratch).glob("models/*/"):
+        for model in scratch.glob("models/*/"):
             if not (server.home / "models" / model.name).exists():
                 shutil.move(model, server.home / "models")
         if was_running:
             server.start()
     return old_home
-
-
-def _scratch(server: ManagedServer) -> tempfile.TemporaryDirectory[str]:
-    for abandoned in server.neo4j_home.glob("backup-*"):
-        shutil.rmtree(abandoned, ignore_errors=True)
-    return tempfile.TemporaryDirectory(prefix="backup-", dir=server.neo4j_home)
 
 
 def _dump(server: ManagedServer, folder: Path) -> Path:

@@ -9,7 +9,7 @@ from string import Template
 
 from kbcomplete.files import replacing
 from kbcomplete.identity import reviewer_name
-from kbcomplete.queries import cypher
+from kbcomplete.queries import query_text
 
 _STYLE = Path(__file__).with_name("browser_style.json")
 _GUIDE = Path(__file__).with_name("browser_guide.html")
@@ -35,11 +35,13 @@ def ready_queries() -> dict[str, str]:
     )
     verdict = "[{{key: $key, status: '{}', note: nullIf($note, '')}}]".format
     return {
-        **{name: f"// {title}\n{cypher(name)}" for name, title in _TITLES.items()},
+        **{name: f"// {title}\n{query_text(name)}" for name, title in _TITLES.items()},
         "pick_best": f"// Pick the best pending\n:param [{{key, note, reviewer}}] => {{{best}}}",
         "accept": _deciding("Accept it", verdict("accepted"), "[]"),
         "reject": _deciding("Reject it", verdict("rejected"), "[]"),
-        "undo": _deciding("Undo my last decision", "[]", f"COLLECT {{\n{cypher('last_batch')}}}"),
+        "undo": _deciding(
+            "Undo my last decision", "[]", f"COLLECT {{\n{query_text('last_batch')}}}"
+        ),
         "set_key": f':param {{key: "", note: "", reviewer: {reviewer}}}',
         "set_relation": ':param relation => "UsedFor"',
         "set_concept": ':param concept => "guitar"',
@@ -49,7 +51,7 @@ def ready_queries() -> dict[str, str]:
 
 def _deciding(title: str, verdicts: str, undo: str) -> str:
     given = {"verdicts": verdicts, "undo": undo, "batch": "randomUUID()"}
-    return f"// {title}\n{Template(cypher('decide')).safe_substitute(given)}"
+    return f"// {title}\n{Template(query_text('decide')).safe_substitute(given)}"
 
 
 def style_command() -> str:
@@ -58,7 +60,7 @@ def style_command() -> str:
 
 def greeting(web_root: str) -> str:
     """The commands that the Browser runs after the login, without their colons."""
-    picture = " ".join(cypher("best_pending").splitlines()[1:])
+    picture = " ".join(query_text("best_pending").splitlines()[1:])
     return f"{style_command()}; clear; guide {web_root}/{_GUIDE_PATH}; auto {picture}"
 
 

@@ -22,7 +22,7 @@ class Ports(NamedTuple):
 def configured_ports(neo4j_home: Path) -> Ports:
     """The ports of the last start; zero before the first."""
     file = neo4j_home / _CONFIG_FILE
-    text = file.read_text() if file.exists() else ""
+    text = file.read_text(encoding="utf-8") if file.exists() else ""
     found = dict(re.findall(r"server\.(bolt|http)\.listen_address=.*:(\d+)", text))
     return Ports(int(found.get("bolt", 0)), int(found.get("http", 0)))
 
@@ -77,5 +77,6 @@ def write_config(neo4j_home: Path, ports: Ports) -> None:
         (neo4j_home / folder).mkdir(parents=True, exist_ok=True)
     (neo4j_home / _CONFIG_FILE).write_text(
         "# Written by kbc at every start: edits are lost.\n"
-        + "".join(f"{name}={value}\n" for name, value in settings_for(ports).items())
+        + "".join(f"{name}={value}\n" for name, value in settings_for(ports).items()),
+        encoding="utf-8",
     )

@@ -3,7 +3,6 @@
 import secrets
 import shutil
 import subprocess
-import tempfile
 import time
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
@@ -12,18 +11,20 @@ from pathlib import Path
 import psutil
 
 from kbcomplete.errors import ServerError
-from kbcomplete.files import locked, replacing
+from kbcomplete.files import locked, replacing, scratch_folder
 from kbcomplete.places import StrPath, home_folder
 from kbcomplete.progress import log
 from kbcomplete.server.browser_guide import add_guide
 from kbcomplete.server.config import HOST, configured_ports, free_ports, write_config
 from kbcomplete.server.jars import jar_folder
 from kbcomplete.server.java import java_command, java_environment
+from kbcomplete.server.processes import DETACHED, is_alive
 from kbcomplete.server.store import Filling, build_store
 
 _START_SECONDS = 300
 _STOP_SECONDS = 120
 _START_ATTEMPTS = 3
+_LEAST_FREE_BYTES = 8 << 20
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ class ManagedServer:
                 return False
             process.terminate()
             deadline = time.monotonic() + _STOP_SECONDS
-            while _is_alive(process):
+            while is_alive(process):
                 if time.monotonic() > deadline:
                     process.kill()  # Neo4j recovers from its transaction log
                 time.sleep(0.05)
@@ -106,11 +107,9 @@ class ManagedServer:
         The old one moves into `old_home`. Without that, the caller must know it to be empty.
         """
         with self.exclusively():
-            self._password()
-            for abandoned in self.neo4j_home.glob("staging-*"):
-                shutil.rmtree(abandoned, ignore_errors=True)
-            with tempfile.TemporaryDirectory(prefix="staging-", dir=self.neo4j_home) as scratch:
-                data = build_store(Path(scratch, "new"), self.password_file, filling)
+            password = self._password()
+            with scratch_folder(self.neo4j_home, "staging") as scratch:
+                data = build_store(Path(scratch, "new"), password, filling)
                 self.stop()
                 if self.has_store:
                     old = ManagedServer(old_home or Path(scratch, "old"))
@@ -118,6 +117,11 @@ class ManagedServer:
                         shutil.copy(self.password_file, old.password_file)
                         self._data.rename(old._data)
                 data.rename(self._data)
+
+    def disk_complaint(self) -> str:
+        """Neo4j's own errors seldom say that the disk is full."""
+        is_full = shutil.disk_usage(self.neo4j_home).free < _LEAST_FREE_BYTES
+        return f"The disk of {self.home} is full. Free some space, and run `kbc db stop`." * is_full
 
     def exclusively(self) -> AbstractContextManager[None]:
         """While held, no other command starts, stops or connects to this server."""
@@ -135,7 +139,7 @@ class ManagedServer:
             with replacing(self.password_file) as scratch:
                 scratch.touch(mode=0o600)
                 scratch.write_text(secrets.token_hex(16))
-        return self.password_file.read_text().strip()
+        return self.password_file.read_text(encoding="utf-8").strip()
 
     def _process(self) -> psutil.Process | None:
         """Found by its command line. A pid file could go stale, or name a stranger's process."""
@@ -165,7 +169,7 @@ class ManagedServer:
                     stdin=subprocess.DEVNULL,
                     stdout=output,
                     stderr=subprocess.STDOUT,
-                    start_new_session=True,
+                    **DETACHED,
                 )
             if self._came_up(process):
                 return
@@ -174,11 +178,12 @@ class ManagedServer:
                 break
         lines = self._output.read_text(encoding="utf-8", errors="replace").splitlines()
         causes = [line for line in lines if line.startswith("Caused by")] or lines
-        raise ServerError(f"Neo4j did not start. {' '.join(causes[-1:])} See {self._output}.")
+        cause = self.disk_complaint() or " ".join(causes[-1:])
+        raise ServerError(f"Neo4j did not start. {cause} See {self._output}.")
 
     def _came_up(self, process: psutil.Process) -> bool:
         deadline = time.monotonic() + _START_SECONDS
-        while _is_alive(process):
+        while is_alive(process):
             output = self._output.read_bytes() if self._output.exists() else b" Started."
             if b" Started." in output and b" Stopping..." not in output:
                 return True
@@ -188,11 +193,4 @@ class ManagedServer:
                     "`kbc db stop` ends it."
                 )
             time.sleep(0.05)
-        return False
-
-
-def _is_alive(process: psutil.Process) -> bool:
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
         return False

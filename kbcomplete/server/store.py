@@ -32,12 +32,14 @@ def importing(nodes: Sequence[Path], relationships: Sequence[Path]) -> Filling:
     return Filling(arguments, [*nodes, *relationships])
 
 
-def build_store(staging: Path, password_file: Path, filling: Filling | None) -> Path:
+def build_store(staging: Path, password: str, filling: Filling | None) -> Path:
     """Make a data folder below `staging`."""
     shutil.rmtree(staging, ignore_errors=True)
     write_config(staging, Ports(0, 0))
-    # The @ keeps the password out of the process list.
-    jobs = [["dbms", "set-initial-password", f"@{password_file}"]]
+    # The @ keeps the password out of the process list. Such a file is split as a shell would.
+    escaped = password.replace("\\", "\\\\").replace('"', '\\"')
+    (staging / "password").write_text(f'-- "{escaped}"', encoding="utf-8")
+    jobs = [["dbms", "set-initial-password", "@password"]]
     if filling:
         # The importer takes its file names for patterns, so it gets none with the user's path.
         for file in filling.files:

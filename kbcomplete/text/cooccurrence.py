@@ -19,6 +19,8 @@ CLOSE_GAP = 3
 MEETINGS_KEPT = 5
 
 _SHARD_SENTENCES = 4000
+#: A sentence's meetings grow with the square of its length, here in characters.
+_SHARD_WORK = 10**8
 _COST_BAND = COSTS // 4
 _NESTED_COST = 12
 
@@ -63,13 +65,14 @@ def count_pairs(documents: Iterable[Document], linker: Linker) -> Cooccurrence:
 
 def shards(documents: Iterable[Document]) -> Iterator[list[Document]]:
     shard: list[Document] = []
-    sentences = 0
+    sentences = work = 0
     for document in documents:
-        if sentences >= _SHARD_SENTENCES:
+        if sentences >= _SHARD_SENTENCES or work >= _SHARD_WORK:
             yield shard
-            shard, sentences = [], 0
+            shard, sentences, work = [], 0, 0
         shard.append(document)
         sentences += len(document.sentences)
+        work += sum(len(text) ** 2 for text in document.sentences)
     yield shard
 
 

@@ -25,6 +25,7 @@ _PINNED = {
 }
 #: None of them can run code.
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
+_UNUSED = ("pooler.", "decoder.")
 _TOKENS_A_BATCH = 2048
 _MOST_PIECES = 32
 
@@ -81,8 +82,12 @@ class Transformer:
             tokenizer = Tokenizer.from_file(str(self._folder / "tokenizer.json"))
             # Loading must not move the seeded generator: a cold cache would change a model.
             with torch.random.fork_rng(devices=[]):
-                network = AutoModel.from_pretrained(
-                    self._folder, use_safetensors=True, trust_remote_code=False, dtype=torch.float32
+                network, report = AutoModel.from_pretrained(
+                    self._folder,
+                    use_safetensors=True,
+                    trust_remote_code=False,
+                    dtype=torch.float32,
+                    output_loading_info=True,
                 )
         except Exception as error:  # these libraries' errors share no base class
             raise ModelError(f"Cannot load the text encoder {self._source}: {error}") from error
@@ -90,6 +95,12 @@ class Transformer:
             logging.set_verbosity(verbosity)
             if had_bars:
                 logging.enable_progress_bar()
+        # transformers fills these in at random.
+        if lacking := sorted(one for one in report["missing_keys"] if not one.startswith(_UNUSED)):
+            raise ModelError(
+                f"The weights of {self._source} lack {lacking[0]}. A model that needs code of its "
+                "own cannot be used."
+            )
         tokenizer.no_padding()
         tokenizer.enable_truncation(_MOST_PIECES)
         encoder = network.get_encoder() if network.config.is_encoder_decoder else network

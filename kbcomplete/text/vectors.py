@@ -71,7 +71,8 @@ class PhraseVectors:
                 for phrase, packed in self._through_cache(cache, list(places)):
                     vectors[places[phrase]] = np.frombuffer(packed, np.float16)
         except sqlite3.DatabaseError as error:
-            raise ModelError(f"The cache {file} is unusable ({error}). Delete it.") from error
+            remedy = "Free some disk space" if "full" in str(error) else "Delete it"
+            raise ModelError(f"The cache {file} is unusable ({error}). {remedy}.") from error
         return vectors[[places[phrase] for phrase in phrases]]
 
     def _through_cache(

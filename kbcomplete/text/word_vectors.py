@@ -30,13 +30,21 @@ class WordVectors:
         self.identity = digest(path)
         self._file = cache_folder("vectors") / f"{self.identity[:12]}.words.sqlite"
         if not self._file.exists():
-            with replacing(self._file) as scratch, closing(sqlite3.connect(scratch)) as words:
-                words.execute("CREATE TABLE word (text BLOB PRIMARY KEY, packed BLOB)")
-                rows = ((word, vector.tobytes()) for word, vector in read_word_vectors(path))
-                words.executemany("INSERT OR IGNORE INTO word VALUES (?, ?)", rows)
-                words.commit()
+            try:
+                self._copy(path)
+            except sqlite3.OperationalError as error:
+                raise InputError(
+                    f"Cannot copy {path} into {self._file.parent}: {error}."
+                ) from error
         with closing(sqlite3.connect(self._file)) as words:
             self.size: int = words.execute("SELECT length(packed) / 4 FROM word").fetchone()[0]
+
+    def _copy(self, path: Path) -> None:
+        with replacing(self._file) as scratch, closing(sqlite3.connect(scratch)) as words:
+            words.execute("CREATE TABLE word (text BLOB PRIMARY KEY, packed BLOB)")
+            rows = ((word, vector.tobytes()) for word, vector in read_word_vectors(path))
+            words.executemany("INSERT OR IGNORE INTO word VALUES (?, ?)", rows)
+            words.commit()
 
     def embed(self, phrases: list[str]) -> Iterator[tuple[Sequence[str], torch.Tensor]]:
         with closing(sqlite3.connect(self._file)) as words:

@@ -1,0 +1,1 @@
+"""The captions in a file, whatever its format."""
