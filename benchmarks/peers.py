@@ -23,6 +23,8 @@ COMPLEX_SEARCH = [
     (64, "nssa", 8, 0.01, 1.0, 10, 20),
     (64, "bcewithlogits", None, 0.02, 0.1, 8, 20),
 ]
+#: On the tuning salt.
+BEST_COMPLEX = COMPLEX_SEARCH[3]
 
 
 def relation_prior(facts):

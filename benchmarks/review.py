@@ -17,7 +17,7 @@ from kbcomplete.graph.runs import Edge, record_run, write_edges
 EVIDENCE = [f"A caption of about the usual length, which is number {n} of three." for n in range(3)]
 
 
-def add_candidates(graph, count):
+def random_edges(graph, count):
     """Random triples among the best connected concepts."""
     names = kbcomplete.concept_names(graph, best_connected(graph, 5000))
     relations = [relation.name for relation in kbcomplete.RELATIONS[:12]]
@@ -26,9 +26,7 @@ def add_candidates(graph, count):
         (head, tail), score = draw.sample(names, 2), draw.random()
         triple = kbcomplete.Triple(head, draw.choice(relations), tail)
         edges[triple.key] = Edge(triple, score, score, 3, 3, [], EVIDENCE, [])
-    record_run(graph, "synthetic", {"files": [], "model": ""}, "", b"")
-    write_edges(graph, list(edges.values()), "synthetic")
-    return list(edges)
+    return list(edges.values())
 
 
 def main(conceptnet, count):
@@ -36,7 +34,10 @@ def main(conceptnet, count):
         home, sheet, backup = graph.home, Path(scratch, "sheet.csv"), Path(scratch, "backup.zip")
         try:
             kbcomplete.load_conceptnet(graph, conceptnet)
-            keys = add_candidates(graph, int(count))
+            edges = random_edges(graph, int(count))
+            record_run(graph, "synthetic", {"files": [], "model": ""}, "", b"")
+            write_edges(graph, edges, "synthetic", are_new=True)
+            keys = [edge.triple.key for edge in edges[:3]]
             print("| step | seconds | peak GB, kbc | peak GB, with Neo4j |\n|---|---|---|---|")
             timed("accept one, the first after a start", home, "accept", keys[0])
             timed("accept one", home, "accept", keys[1])

@@ -30,7 +30,7 @@ DECISIONS = 500
 def review(graph, proposals):
     """Accept what is hidden and reject the rest."""
     edges = [Edge(triple, score, score, 1, 1, [], [], []) for triple, score, _ in proposals]
-    write_edges(graph, edges, "simulation")
+    write_edges(graph, edges, "simulation", are_new=True)
     kbcomplete.accept(graph, [triple.key for triple, _, hidden in proposals if hidden])
     kbcomplete.reject(graph, [triple.key for triple, _, hidden in proposals if not hidden])
 

@@ -1,3 +1,4 @@
 // Record that a file is loaded whole. Parameters: digest
 MATCH (l:KbcLoad {digest: $digest})
 SET l.finished = true
+REMOVE l.step

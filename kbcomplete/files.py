@@ -14,13 +14,11 @@ from pathlib import Path
 
 import psutil
 from filelock import FileLock, Timeout
-from xopen import xopen
 
 from kbcomplete.errors import InputError
 from kbcomplete.places import StrPath
 from kbcomplete.progress import log, progress_bar
 
-_BLOCK_BYTES = 1 << 20
 #: In bytes.
 LONGEST_LINE = 64 << 20
 
@@ -42,17 +40,21 @@ def split_lines(
         yield from lines
 
 
-def read_blocks(path: StrPath, label: str, longest: int = LONGEST_LINE) -> Iterator[bytes]:
+def read_blocks(
+    path: StrPath, label: str, longest: int = LONGEST_LINE, size: int = 1 << 20
+) -> Iterator[bytes]:
     """The same file's bytes, in blocks that end where a line does, unless it is too long."""
+    from xopen import xopen
+
     try:
         with ExitStack() as stack:
             raw = sys.stdin.buffer if path == "-" else stack.enter_context(Path(path).open("rb"))
-            size = os.fstat(raw.fileno()).st_size if raw.seekable() and path != "-" else None
+            total = os.fstat(raw.fileno()).st_size if raw.seekable() and path != "-" else None
             stream = stack.enter_context(xopen(raw, "rb", threads=0))
-            bar = stack.enter_context(progress_bar("Reading", size, "B"))
-            while block := stream.read(_BLOCK_BYTES):
+            bar = stack.enter_context(progress_bar("Reading", total, "B"))
+            while block := stream.read(size):
                 yield block + stream.readline(longest + 1)
-                bar.update(raw.tell() - bar.n if size else len(block))
+                bar.update(raw.tell() - bar.n if total else len(block))
     except EOFError as error:
         raise InputError(f"{label} is truncated: copy or download it again.") from error
     except Exception as error:  # each decompressor has an error class of its own

@@ -10,7 +10,7 @@ from pathlib import Path
 import kbcomplete
 from kbcomplete import Triple
 from kbcomplete.graph import runs
-from kbcomplete.graph.conceptnet import assertion_line
+from kbcomplete.graph.assertion_lines import assertion_line
 
 KBC = str(Path(sys.executable).with_name("kbc"))
 
@@ -73,7 +73,8 @@ def add_candidates(graph, triples, run="run1", evidence="=1+1 [bold]{}s and {}\x
     for place, one in enumerate(triples):
         confidence, sentence = 0.95 - place % 10 / 10, evidence.format(one.head, one.tail)
         edges.append(runs.Edge(one, confidence, confidence, 1, 1, [], [sentence], []))
-    runs.write_edges(graph, edges, run)
+    for are_new in (True, False):
+        runs.write_edges(graph, edges, run, are_new=are_new)
 
 
 def statuses(graph):

@@ -1,6 +1,7 @@
 import csv
 import gzip
 import io
+from typing import NamedTuple
 
 import pytest
 from helpers import row, write
@@ -9,7 +10,8 @@ from hypothesis import strategies as st
 
 import kbcomplete
 from kbcomplete.graph import conceptnet
-from kbcomplete.graph.conceptnet import Provenance, read_assertions
+from kbcomplete.graph.assertions import MERGED, Provenance
+from kbcomplete.graph.conceptnet import read_assertions
 
 ROWS = [
     row("IsA", "/c/en/dog/n/wn/animal", "/c/en/pet/n", dataset="/d/a", sources=[{"by": "/s/x"}]),
@@ -25,8 +27,23 @@ ROWS = [
 TEXT = "".join(ROWS)
 
 
+class Read(NamedTuple):
+    facts: dict
+    skipped: dict
+    rows: int
+    digest: str
+
+
 def read(folder, content, languages=("en",)):
-    return read_assertions(write(folder / "dump", content), "dump", languages)
+    found = read_assertions(write(folder / "dump", content), "dump", languages)
+    facts = {
+        relation: {
+            (found.uris[head], found.uris[tail]): found.provenances[at]
+            for head, tail, at in columns.T
+        }
+        for relation, columns in found.by_relation()
+    }
+    return Read(facts, found.skipped, found.rows, found.digest())
 
 
 def test_senses_merge_and_every_row_is_accounted_for(tmp_path):
@@ -38,12 +55,21 @@ def test_senses_merge_and_every_row_is_accounted_for(tmp_path):
     assert found.rows == len(ROWS)
     assert found.skipped == {
         conceptnet.OTHER_LANGUAGE: 2,
-        conceptnet.MERGED: 1,
+        MERGED: 1,
         conceptnet.SELF_LOOP: 1,
         conceptnet.EXTERNAL_LINK: 1,
         conceptnet.DBPEDIA: 1,
         "with the unknown relation '/r/Chases'": 1,
     }
+
+
+def test_blocks_make_no_difference_and_keep_the_line_numbers(tmp_path, monkeypatch):
+    whole = read(tmp_path, TEXT)
+    monkeypatch.setattr(conceptnet, "_BLOCK_BYTES", 200)
+    assert read(tmp_path, TEXT) == whole
+    for bad in ("oops\n", row("IsA", "/c/en/a", "/c/en/b", weight="heavy"), row("IsA", "a", "b")):
+        with pytest.raises(kbcomplete.InputError, match="line 21:"):
+            read(tmp_path, f"{TEXT}\n \n{TEXT}{bad}{TEXT}")
 
 
 def test_other_languages_can_be_chosen(tmp_path):
@@ -53,7 +79,9 @@ def test_other_languages_can_be_chosen(tmp_path):
 
 
 @given(
-    rows=st.permutations(ROWS), ending=st.sampled_from(["\n", "\r\n", "\n\n"]), packed=st.booleans()
+    rows=st.permutations(ROWS),
+    ending=st.sampled_from(["\n", "\r\n", "\n\n", "\n \n"]),
+    packed=st.booleans(),
 )
 def test_order_line_ends_and_compression_make_no_difference(tmp_path, rows, ending, packed):
     content = ("\ufeff" + "".join(rows).rstrip().replace("\n", ending)).encode()
@@ -62,7 +90,6 @@ def test_order_line_ends_and_compression_make_no_difference(tmp_path, rows, endi
         read(tmp_path, TEXT),
     )
     assert found == clean
-    assert found.digest() == clean.digest()
 
 
 def test_a_file_saved_by_a_csv_library_reads_like_the_original(tmp_path):
@@ -107,3 +134,5 @@ def test_a_foreign_file_is_named_for_what_it_is(tmp_path, content, message):
 def test_real_files(real_data, name, rows, facts, concepts):
     found = read_assertions(real_data / "conceptnet" / name, name, ("en",))
     assert (found.rows, len(found), len(found.uris)) == (rows, facts, concepts)
+    if rows > 1000:  # stored models name their graph by it
+        assert found.digest() == "e9afbd296d9fdef0"

@@ -47,14 +47,19 @@ def wait_until(condition):
 def interrupted(by, *arguments):
     """Runs kbc, and signals it as a terminal would when the block ends."""
     with subprocess.Popen(
-        [KBC, *map(str, arguments)], stderr=subprocess.PIPE, text=True, start_new_session=True
+        [KBC, *map(str, arguments)],
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        # A test run in the background would pass on that it ignores Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as command:
         try:
             yield command
             assert command.poll() is None
         finally:
             os.killpg(command.pid, by)
-        assert "Traceback" not in command.stderr.read()
+        assert "Traceback" not in command.communicate(timeout=60)[1]
     assert command.returncode
 
 
@@ -255,10 +260,10 @@ def small_disk(tmp_path):
     subprocess.run(["umount", "--lazy", folder], check=True)
 
 
-def test_a_full_disk_is_named_and_loses_nothing(small_disk, demo, tmp_path):
+def test_a_full_disk_is_named_and_loses_nothing(small_disk, tmp_path):
     home, facts = small_disk / "home", small_disk / "facts.jsonl"
     with kbcomplete.connect(home) as graph:
-        kbcomplete.load_conceptnet(graph, demo.home / "sample-assertions.csv")
+        kbcomplete.load_conceptnet(graph, kbcomplete.write_sample(tmp_path).assertions)
         add_candidates(graph, QUEUE)
         kbcomplete.accept(graph, BANJO.key)
         kbcomplete.export(graph, facts)

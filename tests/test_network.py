@@ -12,9 +12,13 @@ from torch.testing import assert_close
 from torch.utils._pytree import tree_leaves
 
 import kbcomplete
+from kbcomplete.demo import CAPTIONS
+from kbcomplete.mining import scoring, training
 from kbcomplete.mining.model_store import stored_models
 from kbcomplete.mining.recording import recorded_batches
+from kbcomplete.model import steps
 from kbcomplete.model.loss import loss
+from kbcomplete.sequences import ahead
 
 CPU = torch.device("cpu")
 
@@ -73,3 +77,34 @@ def test_check_device_notices_wrong_results(demo, monkeypatch):
 
     monkeypatch.setattr("kbcomplete.mining.device_check.mixed_precision", lambda _: Skewed())
     assert not kbcomplete.check_device(home=demo.home, device="cpu", seconds=0)[0].passed
+
+
+def test_out_of_memory_gives_the_same_scores_and_gradients_in_parts(model, monkeypatch):
+    monkeypatch.setattr(steps, "mixed_precision", lambda _: nullcontext())
+    labelled = recorded_batches(model.folder, CPU)[0]
+
+    def results(most_pairs):
+        def refuse_more(_, inputs):
+            if inputs[0].ends.shape[1] > most_pairs:
+                raise torch.OutOfMemoryError
+
+        network = model.network(CPU)
+        network.head.register_forward_pre_hook(refuse_more)
+        steps.training_step(network, [], labelled, CPU)
+        return steps.score(network, labelled[0], CPU), [one.grad for one in network.parameters()]
+
+    assert labelled[0].ends.shape[1] > 40
+    assert_close(results(20), results(10**6), atol=1e-4, rtol=1e-3)
+    with pytest.raises(kbcomplete.ModelError, match="out of memory"):
+        results(0)
+
+
+def test_prefetching_changes_nothing(trained, short_training, monkeypatch):
+    def results():
+        weights = kbcomplete.train(trained, CAPTIONS, device="cpu").folder / "weights.safetensors"
+        return weights.read_bytes(), kbcomplete.mine(trained, CAPTIONS, dry_run=True).candidates
+
+    plain = results()
+    for module in (training, scoring):
+        monkeypatch.setattr(module, "prefetched", lambda batches, _: ahead(batches))
+    assert results() == plain

@@ -9,7 +9,6 @@ from importlib import import_module
 from typing import Any
 
 import click
-from tqdm import tqdm
 
 from kbcomplete.errors import KbcError
 from kbcomplete.plain_text import printable
@@ -49,6 +48,8 @@ class _Commands(click.Group):
 
 class _AboveProgressBars(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
+        from tqdm import tqdm
+
         with tqdm.external_write_mode():
             click.echo(printable(record.getMessage()), err=True)
 

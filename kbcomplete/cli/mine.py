@@ -42,6 +42,7 @@ _ROWS_IN_TABLE = 20
 )
 @click.option("--dry-run", is_flag=True, help="Leave the graph alone.")
 @click.option("--output", metavar="FILE.jsonl", help="Also write the candidates to this file.")
+@click.option("--scheduler", metavar="ADDRESS", help="Link and count on this Dask cluster.")
 @model_options
 @format_option
 @with_graph

@@ -1,7 +1,9 @@
 """Options that several commands share."""
 
 import functools
+import sys
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 
 import click
@@ -41,6 +43,17 @@ reviewer_option = click.option(
 overrule_option = click.option("--overrule", is_flag=True, help="Also change earlier decisions.")
 
 
+def _import_the_driver_alone() -> None:
+    """It imports these wherever they are installed, which is most of a small command's time."""
+    hidden = [name for name in ("pandas", "pyarrow") if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    try:
+        import_module("neo4j")
+    finally:
+        for name in hidden:
+            del sys.modules[name]
+
+
 def with_graph(command: Command) -> Command:
     """Adds --home and --uri, and passes the graph as the first argument."""
 
@@ -50,6 +63,7 @@ def with_graph(command: Command) -> Command:
     )
     @functools.wraps(command)
     def connected(home: str | None, uri: str | None, **options: Any) -> Any:
+        _import_the_driver_alone()
         with kbcomplete.connect(home, uri=uri) as graph:
             return command(graph, **options)
 

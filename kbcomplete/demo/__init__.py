@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from kbcomplete.facts import Triple
 from kbcomplete.files import replacing
-from kbcomplete.graph.conceptnet import assertion_line
+from kbcomplete.graph.assertion_lines import assertion_line
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.loading import load_conceptnet
 from kbcomplete.places import StrPath, home_folder

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from kbcomplete.graph.conceptnet import Assertions
+from kbcomplete.graph.assertions import Assertions
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.loading import load_assertions
 from kbcomplete.server import janitor

@@ -1,46 +1,57 @@
 """Adding facts to a running database, in batches that are safe to repeat."""
 
+import uuid
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from kbcomplete.arrays import Array
 from kbcomplete.facts import concept_name
-from kbcomplete.graph.conceptnet import Assertions
+from kbcomplete.graph.assertions import Assertions
 from kbcomplete.graph.concepts import ids_by_uri, next_concept_id
 from kbcomplete.graph.connection import Graph
+from kbcomplete.graph.schema import GraphState
 from kbcomplete.progress import progress_bar
 from kbcomplete.queries import cypher
 from kbcomplete.sequences import batches
 
-
-def import_over_bolt(graph: Graph, assertions: Assertions) -> None:
-    ids = _add_concepts(graph, assertions.uris)
-    with progress_bar("Writing facts", len(assertions), " facts") as bar:
-        for relation, pairs in assertions.facts.items():
-            # The name comes from our own table. Dynamic types are unreliable in early 5.26.
-            query = cypher("load_facts").replace(":RELATION", f":{relation}")
-            for batch in batches(list(pairs)):
-                weights, datasets, licenses, sources = zip(*map(pairs.get, batch), strict=True)
-                graph.write(
-                    query,
-                    heads=[ids[head] for head, _ in batch],
-                    tails=[ids[tail] for _, tail in batch],
-                    weights=weights,
-                    datasets=datasets,
-                    licenses=licenses,
-                    sources=[listed or None for listed in sources],  # as the importer has it
-                )
-                bar.update(len(batch))
+Write = tuple[str, dict[str, Any]]
 
 
-def _add_concepts(graph: Graph, uris: list[str]) -> dict[str, int]:
-    ids = ids_by_uri(graph, uris)
-    missing = [uri for uri in uris if uri not in ids]
-    first = next_concept_id(graph)
-    ids.update({uri: number for number, uri in enumerate(missing, first)})
-    with progress_bar("Writing concepts", len(missing), " concepts") as bar:
-        for batch in batches(missing):
-            graph.write(
-                cypher("load_concepts"),
-                uris=batch,
-                ids=[ids[uri] for uri in batch],
-                names=[concept_name(uri) for uri in batch],
-            )
-            bar.update(len(batch))
-    return ids
+def import_over_bolt(graph: Graph, assertions: Assertions, digest: str, before: GraphState) -> None:
+    """An empty graph needs no MERGE. The load's node counts the batches, so none is made twice."""
+    known = ids_by_uri(graph, assertions.uris) if before.concepts else {}
+    missing = [uri for uri in assertions.uris if uri not in known]
+    known.update({uri: number for number, uri in enumerate(missing, next_concept_id(graph))})
+    ids = np.array([known[uri] for uri in assertions.uris])
+    attempt = uuid.uuid4().hex
+    with progress_bar("Writing", len(missing) + len(assertions), " rows") as bar:
+        writes = _writes(assertions, ids, missing, known, merge=before.facts > 0)
+        for number, (query, columns) in enumerate(writes):
+            graph.write(query, digest=digest, step=f"{attempt} {number}", **columns)
+            bar.update(len(columns["ids" if "ids" in columns else "heads"]))
+
+
+def _writes(
+    assertions: Assertions, ids: Array, missing: list[str], known: dict[str, int], *, merge: bool
+) -> Iterator[Write]:
+    for uris in batches(missing):
+        names = list(map(concept_name, uris))
+        yield (
+            cypher("load_concepts"),
+            {"ids": [known[uri] for uri in uris], "uris": uris, "names": names},
+        )
+    for relation, columns in assertions.by_relation():
+        # The name comes from our own table. Dynamic types are unreliable in early 5.26.
+        query = cypher("load_facts" if merge else "load_first_facts").replace(
+            ":RELATION", f":{relation}"
+        )
+        for heads, tails, provenances in map(np.transpose, batches(columns.T)):
+            distinct, places = np.unique(provenances, return_inverse=True)
+            details = [
+                one._asdict() | {"sources": one.sources or None}  # as the importer has it
+                for one in map(assertions.provenances.__getitem__, distinct.tolist())
+            ]
+            ends = {"heads": ids[heads].tolist(), "tails": ids[tails].tolist()}
+            yield query, ends | {"places": places.tolist(), "details": details}

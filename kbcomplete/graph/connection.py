@@ -84,7 +84,11 @@ class Graph:
                 bookmark_manager=driver.execute_query_bookmark_manager,
                 notifications_min_severity="OFF",
             ) as session:
-                result: Result = execute(session, job)
+                try:
+                    result: Result = execute(session, job)
+                except KeyboardInterrupt:
+                    self.close()  # a rollback would first wait for the query
+                    raise
                 return result
 
         with self._plain_errors():

@@ -7,8 +7,9 @@ from urllib.parse import urlsplit
 
 from kbcomplete.facts import RELATIONS
 from kbcomplete.files import scratch_folder
+from kbcomplete.graph.assertions import Assertions
 from kbcomplete.graph.bolt_import import import_over_bolt
-from kbcomplete.graph.conceptnet import Assertions, read_assertions
+from kbcomplete.graph.conceptnet import read_assertions
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.decisions import adopt_edits
 from kbcomplete.graph.offline_import import import_offline
@@ -73,7 +74,7 @@ def load_assertions(
             before = graph_state(graph)
         if not imported:
             graph.write(cypher("load_begin"), digest=digest, source=name)
-            import_over_bolt(graph, assertions)
+            import_over_bolt(graph, assertions, digest, before)
         symmetric = [relation.name for relation in RELATIONS if relation.symmetric]
         graph.write(cypher("settle_load"), symmetric=symmetric)
         graph.write(cypher("load_finish"), digest=digest)

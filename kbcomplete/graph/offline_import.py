@@ -1,47 +1,64 @@
 """Filling an empty managed database with Neo4j's offline importer."""
 
-import csv
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
-from kbcomplete.facts import concept_name
+import numpy as np
+import pyarrow
+from pyarrow import csv
+
+from kbcomplete.facts import RELATIONS, concept_name
 from kbcomplete.files import scratch_folder
-from kbcomplete.graph.conceptnet import Assertions
+from kbcomplete.graph.assertions import Assertions
 from kbcomplete.graph.schema import SCHEMA_VERSION
+from kbcomplete.sequences import batches
 from kbcomplete.server.managed import ManagedServer
-from kbcomplete.server.store import ARRAY_DELIMITER, importing
+from kbcomplete.server.store import ARRAY_DELIMITER, Filling, importing
 
 
 def import_offline(server: ManagedServer, assertions: Assertions, digest: str, source: str) -> None:
-    """The store is born with its version and an unfinished load, as it has no indexes yet."""
-    ids = {uri: number for number, uri in enumerate(assertions.uris)}
     with scratch_folder(server.neo4j_home, "import") as scratch:
+        server.replace_store(write_tables(scratch, assertions, digest, source))
 
-        def table(name: str, header: str, rows: Iterable[Iterable[object]]) -> Path:
-            path = Path(scratch, f"{name}.csv")
-            with path.open("w", encoding="utf-8", newline="") as file:
-                file.write(header + "\n")
-                csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
-            return path
 
-        concepts = table(
-            "concepts",
-            "id:ID,uri,name,:LABEL",
-            ((number, uri, concept_name(uri), "Concept") for uri, number in ids.items()),
+def write_tables(folder: Path, assertions: Assertions, digest: str, source: str) -> Filling:
+    """The store is born with its version and an unfinished load, as it has no indexes yet."""
+
+    def table(name: str, parts: Iterable[Mapping[str, Any]]) -> Path:
+        with (path := folder / f"{name}.csv").open("wb") as file:
+            for number, part in enumerate(parts):
+                if not number:
+                    file.write(f"{','.join(part)}\n".encode())
+                csv.write_csv(pyarrow.table(part), file, csv.WriteOptions(include_header=False))
+        return path
+
+    uris = assertions.uris
+    concepts = {
+        "id:ID": np.arange(len(uris)),
+        "uri": uris,
+        "name": list(map(concept_name, uris)),
+        ":LABEL": ["Concept"] * len(uris),
+    }
+    schema = {"name": ["kbcomplete"], "version:long": [SCHEMA_VERSION], ":LABEL": ["KbcSchema"]}
+    load = {
+        "digest": [digest],
+        "source": [source],
+        "finished:boolean": [False],
+        ":LABEL": ["KbcLoad"],
+    }
+    types = pyarrow.array([relation.name for relation in RELATIONS])
+    *plain, sources = zip(*assertions.provenances, strict=True)
+    names = ("weight:double", "dataset", "license", "sources:string[]")
+    details = dict(
+        zip(names, map(pyarrow.array, [*plain, map(ARRAY_DELIMITER.join, sources)]), strict=True)
+    )
+    facts = (
+        {":START_ID": heads, ":END_ID": tails, ":TYPE": types.take(relations)}
+        | {name: column.take(provenances) for name, column in details.items()}
+        for relations, heads, tails, provenances in map(
+            np.transpose, batches(assertions.columns.T, 200_000)
         )
-        schema = table(
-            "schema", "name,version:long,:LABEL", [("kbcomplete", SCHEMA_VERSION, "KbcSchema")]
-        )
-        load = table(
-            "load", "digest,source,finished:boolean,:LABEL", [(digest, source, "false", "KbcLoad")]
-        )
-        facts = table(
-            "facts",
-            ":START_ID,:END_ID,:TYPE,weight:double,dataset,license,sources:string[]",
-            (
-                (ids[head], ids[tail], relation, *details, ARRAY_DELIMITER.join(sources))
-                for relation, pairs in assertions.facts.items()
-                for (head, tail), (*details, sources) in pairs.items()
-            ),
-        )
-        server.replace_store(importing([concepts, schema, load], [facts]))
+    )
+    nodes = {"concepts": concepts, "schema": schema, "load": load}
+    return importing([table(name, [part]) for name, part in nodes.items()], [table("facts", facts)])

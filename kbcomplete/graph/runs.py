@@ -12,9 +12,10 @@ from kbcomplete.graph.concepts import next_concept_id
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.schema import require_loaded
 from kbcomplete.queries import cypher
-from kbcomplete.sequences import batches
+from kbcomplete.sequences import ahead, batches
 
 MOST_EVIDENCE = 6
+_EDGES_A_WRITE = 10_000
 
 
 @dataclass(frozen=True)
@@ -88,18 +89,23 @@ def propose_concepts(graph: Graph, names: Iterable[str]) -> None:
         graph.write(cypher("propose_concepts"), ids=ids, uris=uris, names=batch)
 
 
-def write_edges(graph: Graph, edges: Sequence[Edge], run: str | None) -> None:
+def write_edges(graph: Graph, edges: Sequence[Edge], run: str | None, *, are_new: bool) -> None:
     """`run` proposes them; None only brings them up to date. No decision is changed."""
+    query = cypher("create_candidates" if are_new else "update_candidates")
+    for columns in ahead(map(_columns, batches(edges, _EDGES_A_WRITE))):
+        graph.write(query, run=run, most_evidence=MOST_EVIDENCE, **columns)
+
+
+def _columns(edges: Sequence[Edge]) -> dict[str, object]:
+    triples, *columns = zip(*edges, strict=True)
+    heads, relations, tails = zip(*triples, strict=True)
+    places = {name: place for place, name in enumerate(dict.fromkeys(heads + tails))}
     names = ("confidences", "scores", "scored_on", "supports", "corpora", "evidence", "paths")
-    for batch in batches(edges):
-        triples, *columns = zip(*batch, strict=True)
-        graph.write(
-            cypher("write_candidates"),
-            run=run,
-            most_evidence=MOST_EVIDENCE,
-            keys=[triple.key for triple in triples],
-            heads=[concept_uri(triple.head) for triple in triples],
-            tails=[concept_uri(triple.tail) for triple in triples],
-            relations=[triple.relation for triple in triples],
-            **dict(zip(names, columns, strict=True)),
-        )
+    return {
+        "keys": [triple.key for triple in triples],
+        "ends": list(map(concept_uri, places)),
+        "heads": [places[name] for name in heads],
+        "tails": [places[name] for name in tails],
+        "relations": relations,
+        **dict(zip(names, columns, strict=True)),
+    }

@@ -7,13 +7,14 @@ import numpy as np
 
 from kbcomplete.arrays import Array, find, pair_ends, pair_keys, scramble
 from kbcomplete.errors import ModelError
-from kbcomplete.graph.concepts import best_connected
+from kbcomplete.graph.concepts import best_connected, concept_details
 from kbcomplete.graph.neighbourhoods import Neighbourhoods
 from kbcomplete.mining.judged import Judged
 from kbcomplete.mining.known import KnownFacts
 from kbcomplete.mining.linked_corpus import LinkedCorpus
 from kbcomplete.mining.pairs import Pairs
 from kbcomplete.mining.screening import drawing_rates
+from kbcomplete.mining.surroundings import WIDEST
 from kbcomplete.mining.workbench import Workbench
 from kbcomplete.text.cooccurrence import count_pairs
 
@@ -21,6 +22,8 @@ from kbcomplete.text.cooccurrence import count_pairs
 ROUNDS = 8
 FEWEST_LINKED_PAIRS = 20
 
+#: Of the concepts that join the corpus's.
+_MOST_EDGES = 700_000
 _MOST_LINKED_A_SOURCE = 120_000
 #: The share of a source's pairs that is held out, and the most linked ones that this may be.
 _VALIDATION_SHARE, _MOST_VALIDATION = 0.1, 1500
@@ -55,7 +58,7 @@ class Examples:
         self._random = random = np.random.default_rng(self._seed)
         self._salt = int(random.integers(2**62))
         reviewed, self._rejected = Judged.of(graph)
-        concepts = np.union1d(bench.concepts, best_connected(graph, well_connected))
+        concepts = np.union1d(bench.concepts, _well_connected(bench, well_connected))
         concepts = np.union1d(concepts, reviewed).astype(int)
         degrees = bench.degrees(concepts)
         concepts, degrees = concepts[degrees > 0], degrees[degrees > 0]
@@ -158,6 +161,15 @@ class Examples:
 
     def _hash(self, keys: Array) -> Array:
         return scramble(keys, self._salt)
+
+
+def _well_connected(bench: Workbench, count: int) -> Array:
+    """The best connected concepts, thinned evenly where their neighbours are too many to embed."""
+    ids = np.array(best_connected(bench.graph, count), int)
+    if count >= bench.state.concepts:
+        return ids
+    edges = np.minimum(concept_details(bench.graph, ids.tolist())[1], WIDEST).sum()
+    return ids[scramble(ids) < _MOST_EDGES / max(edges, 1)]
 
 
 def _sizes(text: LinkedCorpus, random: np.random.Generator) -> Iterator[Pairs]:

@@ -54,18 +54,20 @@ def mine(
     seed: int = ModelSettings.seed,
     vectors: StrPath | None = None,
     device: str = "auto",
+    scheduler: str | None = None,
 ) -> MiningResult:
     """Propose the facts that `corpus` suggests and `graph` lacks, as CANDIDATE edges.
 
     Trains first if no stored model fits. `unfiltered` gives the raw ranking of all but known and
     decided facts. `dry_run` leaves the graph alone, and `output` names a JSON Lines file.
     With `new_concepts`, phrases that recur in the corpus are proposed though the graph lacks them.
+    `scheduler` is the address of a Dask scheduler, whose workers then link and count the corpus.
     """
     settings = ModelSettings.of(hops, neighbours, seed, vectors)
     selection = Selection(top, min_confidence, relation_names(relations), unfiltered, new_concepts)
     corpus = as_corpus(corpus)
     file = None if output is None else output_file(output, corpus)
-    bench = Workbench(graph, corpus, settings, device)
+    bench = Workbench(graph, corpus, settings, device, scheduler)
     assert bench.text
     known = KnownFacts.among(graph, bench.concepts)
     model = model_for(bench, needs_text=bench.text.can_teach(known))

@@ -11,6 +11,8 @@ from kbcomplete.mining.pairs import Pairs
 from kbcomplete.mining.surroundings import Surroundings
 from kbcomplete.mining.windows import Windows
 from kbcomplete.mining.workbench import Workbench
+from kbcomplete.model.batch import PairBatch
+from kbcomplete.model.device import prefetched
 from kbcomplete.model.scorer import FactScorer
 from kbcomplete.model.steps import score
 from kbcomplete.progress import progress_bar
@@ -28,14 +30,18 @@ def score_pairs(
     view = around.view(pairs.keys[:0])
     windows = Windows(bench.corpus, pairs, bench.table)
     order = windows.reading_order(pairs)
-    with progress_bar("Scoring", len(pairs), " pairs") as bar:
+
+    def built() -> Iterator[tuple[Array, PairBatch]]:
         for chunk in batches(order, _PAIRS_A_CHUNK):
             batcher = Batcher(pairs[chunk], around, windows)
             for rows in batches(np.arange(len(chunk)), _PAIRS_A_BATCH):
-                scores = score(network, batcher.batch(rows, view), bench.device)
-                yield chunk[rows], scores.confidence().cpu().numpy()
-                bar.update(len(rows))
+                yield chunk[rows], batcher.batch(rows, view)
             del batcher  # before the next chunk's features are computed
+
+    with progress_bar("Scoring", len(pairs), " pairs") as bar:
+        for rows, batch in prefetched(built(), bench.device):
+            yield rows, score(network, batch, bench.device).confidence().cpu().numpy()
+            bar.update(len(rows))
 
 
 def confidences(bench: Workbench, network: FactScorer, around: Surroundings, pairs: Pairs) -> Array:

@@ -17,6 +17,7 @@ from kbcomplete.mining.windows import Windows
 from kbcomplete.mining.workbench import Workbench
 from kbcomplete.model.batch import Labelled, Targets
 from kbcomplete.model.calibration import fit_calibration
+from kbcomplete.model.device import prefetched
 from kbcomplete.model.loss import Scores, loss
 from kbcomplete.model.scorer import Architecture, FactScorer
 from kbcomplete.model.steps import LEARNING_RATE, new_optimisers, score, training_step
@@ -103,18 +104,19 @@ class Trainer:
         weights, averages = list(state.model.parameters()), list(state.averaged.parameters())
         with progress_bar(f"Epoch {number + 1}", self._examples.pairs_an_epoch, " pairs") as bar:
             step = number * steps
-            for part in self._examples.epoch(number):
-                for labelled in self._batches(part, random, _UNREAD_SHARE):
-                    step += 1
-                    # Warm up, then stay high: at a low rate the model memorises its examples.
-                    scale = min(step / 30, 1 - _RATE_FALL * min(1, step / steps / self._epochs))
-                    for optimiser in state.optimisers:
-                        optimiser.param_groups[0]["lr"] = LEARNING_RATE * scale
-                    training_step(state.model, state.optimisers, labelled, self._device)
-                    with torch.no_grad():
-                        share = max(2 / steps, 4 / (step + 3))
-                        torch._foreach_lerp_(averages, weights, share)  # type: ignore[arg-type]
-                    bar.update(len(labelled[1].sampling_shift))
+            parts = self._examples.epoch(number)
+            coming = (one for part in parts for one in self._batches(part, random, _UNREAD_SHARE))
+            for labelled in prefetched(coming, self._device):
+                step += 1
+                # Warm up, then stay high: at a low rate the model memorises its examples.
+                scale = min(step / 30, 1 - _RATE_FALL * min(1, step / steps / self._epochs))
+                for optimiser in state.optimisers:
+                    optimiser.param_groups[0]["lr"] = LEARNING_RATE * scale
+                training_step(state.model, state.optimisers, labelled, self._device)
+                with torch.no_grad():
+                    share = max(2 / steps, 4 / (step + 3))
+                    torch._foreach_lerp_(averages, weights, share)  # type: ignore[arg-type]
+                bar.update(len(labelled[1].sampling_shift))
 
     def _batches(
         self, part: Round, random: np.random.Generator, unread_share: float

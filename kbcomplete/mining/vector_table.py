@@ -9,9 +9,11 @@ import torch
 from kbcomplete.arrays import Array
 from kbcomplete.graph.concepts import concept_details
 from kbcomplete.graph.connection import Graph
-from kbcomplete.model.device import mixed_precision
+from kbcomplete.model.device import mixed_precision, out_of_memory
 from kbcomplete.text.transformer import LARGE_ENCODER, SMALL_ENCODER
 from kbcomplete.text.vectors import PhraseVectors
+
+_FIRST_ROWS = 1_500_000
 
 
 class VectorTable:
@@ -43,16 +45,20 @@ class VectorTable:
         if self._device.type == "cpu":
             return self.vectors
         if len(added := self.vectors[len(self._on_device) :]):
-            self._on_device = torch.cat([self._on_device, added.to(self._device)])
+            try:
+                self._on_device = torch.cat([self._on_device, added.to(self._device)])
+            except torch.OutOfMemoryError as error:
+                raise out_of_memory(self._device) from error
         return self._on_device
 
     def phrase_rows(self, phrases: Sequence[str]) -> Array:
         if new := [phrase for phrase in dict.fromkeys(phrases) if phrase not in self._rows]:
             first, end = len(self._rows), len(self._rows) + len(new)
             if end > len(self._vectors):
-                spare = end * 5 // 4 - len(self._vectors)
-                self._vectors = torch.cat([self._vectors, torch.zeros(spare, self.size)])
-                self.degrees = np.pad(self.degrees, (0, spare))
+                # Rows cost memory only once they are written, and a move costs it twice.
+                roomy = torch.empty(max(2 * end, _FIRST_ROWS), self.size)
+                roomy[:first], self._vectors = self.vectors, roomy
+                self.degrees = np.pad(self.degrees, (0, len(roomy) - len(self.degrees)))
             self._vectors[first:end] = torch.from_numpy(self._embed(new))
             self._rows.update(zip(new, range(first, end), strict=True))
             self._names += new

@@ -22,7 +22,12 @@ from kbcomplete.text.language import language_complaint
 
 class Workbench:
     def __init__(
-        self, graph: Graph, corpus: CorpusSource | None, settings: ModelSettings, device: str
+        self,
+        graph: Graph,
+        corpus: CorpusSource | None,
+        settings: ModelSettings,
+        device: str,
+        scheduler: str | None = None,
     ) -> None:
         self.graph, self.settings = graph, settings
         self.device = choose_device(device)
@@ -31,7 +36,7 @@ class Workbench:
             raise InputError(f"{complaint} Translate it, or leave it out.")
         self.state = require_loaded(graph)
         self.table = VectorTable(graph, self.device, settings.vectors)
-        self.text = None if self.corpus is None else LinkedCorpus(graph, self.corpus)
+        self.text = None if self.corpus is None else LinkedCorpus(graph, self.corpus, scheduler)
         #: The sorted ids of the corpus's concepts, new ones included.
         self.concepts = self.text.concepts if self.text else np.empty(0, np.int64)
         self.table.add_new_concepts(self.text.new_concepts if self.text else {})

@@ -48,14 +48,18 @@ def write_back(
         proposed = [one.triple for one in findings.proposed]
         ends = {end for triple in proposed for end in (triple.head, triple.tail)}
         propose_concepts(graph, ends & findings.new_concepts)
-        write_edges(graph, [edges.pop(triple) for triple in proposed], run)
+        new = [edges.pop(triple) for triple in proposed if triple not in stored]
+        write_edges(graph, new, run, are_new=True)
+        write_edges(
+            graph, [edges.pop(one) for one in proposed if one in stored], run, are_new=False
+        )
         changed = [
             edge
             for triple, edge in edges.items()
             if edge.paths is not None or edge.confidence != stored[triple].confidence
         ]
-        write_edges(graph, changed, None)
-    return sum(triple not in stored for triple in proposed)
+        write_edges(graph, changed, None, are_new=False)
+    return len(new)
 
 
 def _merged(found: Finding, old: Stored, gain: int, corpus: str) -> Edge:

@@ -58,6 +58,20 @@ class PairBatch:
     def concept_vectors(self) -> Tensor:
         return self.vectors[self.nodes[: len(self.degrees)]]
 
+    def part(self, start: int, stop: int) -> Self:
+        """Some of the pairs, with all of the concepts and sentences."""
+        first, last = torch.searchsorted(
+            self.path_pair, self.path_pair.new_tensor([start, stop])
+        ).tolist()
+        by_pair = ("ends", "nearness", "wording", "statistics", "end_spans")
+        return replace(
+            self,
+            path_pair=self.path_pair[first:last] - start,
+            path_weight=self.path_weight[first:last],
+            path_types=self.path_types[:, first:last],
+            **{name: getattr(self, name)[:, start:stop] for name in by_pair},
+        )
+
     def to(self, device: torch.device) -> Self:
         moved = {
             field.name: value.to(device, non_blocking=device.type == "cuda")
@@ -75,7 +89,11 @@ class Targets:
     sampling_shift: Tensor
 
     def to(self, device: torch.device) -> "Targets":
-        return Targets(self.facts.to(device), self.sampling_shift.to(device))
+        moved = (one.to(device, non_blocking=device.type == "cuda") for one in vars(self).values())
+        return Targets(*moved)
+
+    def part(self, start: int, stop: int) -> "Targets":
+        return Targets(self.facts[:, start:stop], self.sampling_shift[start:stop])
 
 
 Labelled = tuple[PairBatch, Targets]

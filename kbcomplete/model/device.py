@@ -1,10 +1,15 @@
 """Choosing where, and in what precision, tensors are computed."""
 
 import os
+from collections.abc import Iterator
+from typing import TypeVar
 
 import torch
 
 from kbcomplete.errors import ModelError
+from kbcomplete.sequences import ahead
+
+_Batch = TypeVar("_Batch")
 
 # oneDNN keeps a CPU kernel for each of the last 1,024 shapes. Our batches rarely repeat a shape, so
 # that costs 1.5 GB and saves no time.
@@ -37,3 +42,14 @@ def has_bfloat16(device: torch.device) -> bool:
 
 def mixed_precision(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device))
+
+
+def prefetched(batches: Iterator[_Batch], device: torch.device) -> Iterator[_Batch]:
+    """While a GPU computes, the next batch is fetched and built. A CPU has no core to spare."""
+    return batches if device.type == "cpu" else ahead(batches)
+
+
+def out_of_memory(device: torch.device) -> ModelError:
+    return ModelError(
+        f"{device} is out of memory. Free some, lower --neighbours, or use --device cpu."
+    )

@@ -1,10 +1,13 @@
 """One step of scoring or of training, on a device."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 import torch
 from torch.optim import Optimizer
 
 from kbcomplete.model.batch import Labelled, PairBatch
-from kbcomplete.model.device import mixed_precision
+from kbcomplete.model.device import mixed_precision, out_of_memory
 from kbcomplete.model.loss import Scores, loss
 from kbcomplete.model.muon import Muon
 from kbcomplete.model.scorer import FactScorer
@@ -12,13 +15,22 @@ from kbcomplete.model.scorer import FactScorer
 LEARNING_RATE, WEIGHT_DECAY = 4e-3, 0.5
 #: A step of Muon costs as much as 400 pairs do, so it pays on large batches alone.
 _MUON_FROM = 1000
+_FEWEST_PAIRS = 16
+
+Span = tuple[int, int]
+Result = TypeVar("Result")
 
 
 @torch.no_grad()
 def score(model: FactScorer, batch: PairBatch, device: torch.device) -> Scores:
-    with mixed_precision(device):
-        scores: Scores = model(batch.to(device))
-    return scores
+    def scored(spans: list[Span]) -> Scores:
+        with mixed_precision(device):
+            linked, relations = zip(
+                *(model(batch.part(*span).to(device)) for span in spans), strict=True
+            )
+        return Scores(torch.cat(linked), torch.cat(relations, dim=1))
+
+    return _within_memory(scored, batch.ends.shape[1], device)
 
 
 def new_optimisers(model: FactScorer, batch_size: int) -> list[Optimizer]:
@@ -34,9 +46,29 @@ def training_step(
     model: FactScorer, optimisers: list[Optimizer], labelled: Labelled, device: torch.device
 ) -> None:
     batch, targets = labelled
-    with mixed_precision(device):
-        scores = model(batch.to(device))
-    model.zero_grad()
-    (loss(scores, targets.to(device)) / len(scores.linked)).backward()
+    pairs = batch.ends.shape[1]
+
+    def accumulate(spans: list[Span]) -> None:
+        model.zero_grad()
+        for span in spans:
+            with mixed_precision(device):
+                scores = model(batch.part(*span).to(device))
+            (loss(scores, targets.part(*span).to(device)) / pairs).backward()
+
+    _within_memory(accumulate, pairs, device)
     for optimiser in optimisers:
         optimiser.step()
+
+
+def _within_memory(
+    work: Callable[[list[Span]], Result], pairs: int, device: torch.device
+) -> Result:
+    """Does the work on all pairs at once, or else in ever smaller parts."""
+    size = max(pairs, 1)
+    while True:
+        try:
+            return work([(start, start + size) for start in range(0, max(pairs, 1), size)])
+        except torch.OutOfMemoryError as error:
+            if size <= _FEWEST_PAIRS:
+                raise out_of_memory(device) from error
+        size = -(-size // 2)

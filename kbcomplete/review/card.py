@@ -48,7 +48,7 @@ def card(graph: Graph, candidate: Candidate, fact: Triple, note: str | None) -> 
 def marked(sentence: str, fact: Triple) -> Text:
     """With both phrases marked, in whatever form linking finds them."""
     text = Text(printable(sentence))
-    linker = Linker(lambda _: {})
+    linker = Linker()
     linker.add({fact.head: 0, fact.tail: 1})
     spans = token_spans(sentence)
     for end, start, length in linker.link([tokenise(sentence)])[0]:

@@ -6,7 +6,7 @@ from typing import Any, TextIO
 from urllib.parse import quote
 
 from kbcomplete.facts import Triple
-from kbcomplete.graph.conceptnet import assertion_line, assertion_uri
+from kbcomplete.graph.assertion_lines import assertion_line, assertion_uri
 from kbcomplete.plain_text import write_csv
 
 Row = dict[str, Any]

@@ -1,5 +1,6 @@
 """The managed server's settings: loopback only, silent, sized to the machine."""
 
+import os
 import re
 import socket
 from contextlib import ExitStack
@@ -8,9 +9,12 @@ from typing import NamedTuple
 
 import psutil
 
+from kbcomplete.errors import InputError
 from kbcomplete.server.browser_guide import greeting
 
 HOST = "127.0.0.1"
+#: Neo4j names it in its log when it refuses a transaction log that ends in half an entry.
+TORN_LOG_SETTING = "internal.dbms.tx_log.fail_on_corrupted_log_files"
 _CONFIG_FILE = "conf/neo4j.conf"
 
 
@@ -41,6 +45,10 @@ def free_ports(preferred: Ports) -> Ports:
 
 
 def heap_mb() -> int:
+    if chosen := os.environ.get("KBC_HEAP_MB"):
+        if not chosen.isdecimal() or int(chosen) < 256:
+            raise InputError(f"KBC_HEAP_MB must be a number of megabytes from 256, not {chosen!r}.")
+        return int(chosen)
     return min(2048, max(512, psutil.virtual_memory().total // 2**20 // 8))
 
 
@@ -72,11 +80,12 @@ def settings_for(ports: Ports) -> dict[str, str]:
     }
 
 
-def write_config(neo4j_home: Path, ports: Ports) -> None:
+def write_config(neo4j_home: Path, ports: Ports, *, cut_torn_log: bool = False) -> None:
+    settings = settings_for(ports) | ({TORN_LOG_SETTING: "false"} if cut_torn_log else {})
     for folder in ("conf", "web", "logs"):
         (neo4j_home / folder).mkdir(parents=True, exist_ok=True)
     (neo4j_home / _CONFIG_FILE).write_text(
         "# Written by kbc at every start: edits are lost.\n"
-        + "".join(f"{name}={value}\n" for name, value in settings_for(ports).items()),
+        + "".join(f"{name}={value}\n" for name, value in settings.items()),
         encoding="utf-8",
     )

@@ -15,7 +15,13 @@ from kbcomplete.files import locked, replacing, scratch_folder
 from kbcomplete.places import StrPath, home_folder
 from kbcomplete.progress import log
 from kbcomplete.server.browser_guide import add_guide
-from kbcomplete.server.config import HOST, configured_ports, free_ports, write_config
+from kbcomplete.server.config import (
+    HOST,
+    TORN_LOG_SETTING,
+    configured_ports,
+    free_ports,
+    write_config,
+)
 from kbcomplete.server.jars import jar_folder
 from kbcomplete.server.java import java_command, java_environment
 from kbcomplete.server.processes import DETACHED, is_alive
@@ -81,7 +87,7 @@ class ManagedServer:
         with self.exclusively():
             process = self._process()
             if not (process and self._came_up(process)):
-                self._launch()
+                self._launch_and_mend()
             uri = f"bolt://{HOST}:{configured_ports(self.neo4j_home).bolt}"
             return Endpoint(uri, "neo4j", self._password(), "neo4j")
 
@@ -151,7 +157,21 @@ class ManagedServer:
                     return process
         return None
 
-    def _launch(self) -> None:
+    def _launch_and_mend(self) -> None:
+        """A full disk can tear the last entry of the log, which was never confirmed to a client."""
+        debug_log = self.neo4j_home / "logs" / "debug.log"
+        earlier = debug_log.stat().st_size if debug_log.exists() else 0
+        self._launch()
+        if TORN_LOG_SETTING.encode() in debug_log.read_bytes()[earlier:]:
+            log.warning(
+                "Neo4j's transaction log ends in an unreadable entry, as a full disk leaves it. "
+                "That entry is moved to a zip file in %s.",
+                self._data / "databases" / "neo4j" / "corrupted-neostore.transaction.db",
+            )
+            self.stop()
+            self._launch(cut_torn_log=True)
+
+    def _launch(self, *, cut_torn_log: bool = False) -> None:
         if not self.has_store:
             self.replace_store()
         # By a relative name, as a classpath cannot hold a folder with a colon in its name.
@@ -160,7 +180,8 @@ class ManagedServer:
         command = java_command(self._arguments, browser)
         log.info("Starting Neo4j in %s.", self.home)
         for _ in range(_START_ATTEMPTS):
-            write_config(self.neo4j_home, free_ports(configured_ports(self.neo4j_home)))
+            ports = free_ports(configured_ports(self.neo4j_home))
+            write_config(self.neo4j_home, ports, cut_torn_log=cut_torn_log)
             with self._output.open("wb") as output:
                 process = psutil.Popen(
                     command,

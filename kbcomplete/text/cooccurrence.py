@@ -53,9 +53,12 @@ class Cooccurrence:
 
 def count_pairs(documents: Iterable[Document], linker: Linker) -> Cooccurrence:
     """Pair the concepts within each sentence and across consecutive ones."""
+    return merge_counts(count_shard(shard, linker) for shard in shards(documents))
+
+
+def merge_counts(parts: Iterable[Cooccurrence]) -> Cooccurrence:
     merged: list[Cooccurrence] = []
-    for shard in shards(documents):
-        counted = count_shard(shard, linker)
+    for counted in parts:
         # Merging only parts of like size keeps the whole at n log n.
         while merged and merged[-1].documents <= 1.5 * counted.documents:
             counted = merged.pop() + counted

@@ -1,5 +1,6 @@
 """Finding the graph's concepts in sentences."""
 
+import copy
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -29,13 +30,17 @@ class Mention(NamedTuple):
     length: int
 
 
+def _no_concepts(words: Sequence[str]) -> dict[str, int]:
+    return {}
+
+
 class Linker:
     """Links every phrase that names a concept, as written or by its lemmas, nested ones too.
 
     It asks the graph only about the words that it meets.
     """
 
-    def __init__(self, lookup: Lookup) -> None:
+    def __init__(self, lookup: Lookup = _no_concepts) -> None:
         self.names: dict[int, str] = {}
         self._lookup = lookup
         self._forms: dict[str, Phrase] = {}
@@ -45,10 +50,16 @@ class Linker:
 
     def link(self, sentences: Sequence[Sequence[str]]) -> list[list[Mention]]:
         """The mentions in each tokenised sentence, by position."""
-        self._learn(token for tokens in sentences for token in tokens)
+        self.learn(token for tokens in sentences for token in tokens)
         return [self._mentions(tokens) for tokens in sentences]
 
-    def _learn(self, tokens: Iterable[str]) -> None:
+    def offline(self) -> "Linker":
+        """One that can be sent to another process. It links the tokens that this has learned."""
+        detached = copy.copy(self)
+        detached._lookup = _no_concepts
+        return detached
+
+    def learn(self, tokens: Iterable[str]) -> None:
         first_words: set[str] = set()
         for token in set(tokens).difference(self._forms):
             forms = (token,) if token in FUNCTION_WORDS else (token, lemma(token))

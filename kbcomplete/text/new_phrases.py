@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 
 from kbcomplete.text.corpus import Document
 from kbcomplete.text.linking import Linker
@@ -16,14 +17,35 @@ _COHESION = 0.15
 _AS_A_NOUN = 0.3
 
 
-def new_phrases(documents: Iterable[Document], linker: Linker) -> list[str]:
-    """Words by their lemma. A phrase must behave as a noun, and has its last word's lemma."""
-    named: Counter[str] = Counter()
-    as_nouns: Counter[str] = Counter()
+@dataclass
+class PhraseCounts:
+    tokens: set[str] = field(default_factory=set)
+    #: The documents that have each word or phrase, and those in which it stands as a noun.
+    named: Counter[str] = field(default_factory=Counter)
+    as_nouns: Counter[str] = field(default_factory=Counter)
+
+    def update(self, other: "PhraseCounts") -> None:
+        self.tokens |= other.tokens
+        self.named.update(other.named)
+        self.as_nouns.update(other.as_nouns)
+
+
+def count_phrases(documents: Iterable[Document]) -> PhraseCounts:
+    counts = PhraseCounts()
     for document in documents:
-        runs = {run for text in document.sentences for run in _runs(tokenise(text))}
-        named.update({name for _, words in runs for name in _names_in(words)})
-        as_nouns.update({_name(words) for after_determiner, words in runs if after_determiner})
+        sentences = list(map(tokenise, document.sentences))
+        runs = {run for tokens in sentences for run in _runs(tokens)}
+        counts.tokens.update(*sentences)
+        counts.named.update({name for _, words in runs for name in _names_in(words)})
+        counts.as_nouns.update(
+            {_name(words) for is_noun, words in runs if is_noun and len(words) <= _LONGEST}
+        )
+    return counts
+
+
+def new_phrases(counts: PhraseCounts, linker: Linker) -> list[str]:
+    """Words by their lemma. A phrase must behave as a noun, and has its last word's lemma."""
+    named, as_nouns = counts.named, counts.as_nouns
 
     def is_a_unit(name: str) -> bool:
         rarest = min(named[lemma(word)] for word in name.split())
@@ -31,11 +53,12 @@ def new_phrases(documents: Iterable[Document], linker: Linker) -> list[str]:
 
     recurring = [
         name
-        for name, count in sorted(named.items())
+        for name, count in named.items()
         if count >= FEWEST_DOCUMENTS
         and all(map(is_content_word, name.split()))
         and (" " not in name or is_a_unit(name))
     ]
+    recurring.sort()
     linked = linker.link([name.split() for name in recurring])
     return [
         name

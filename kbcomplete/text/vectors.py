@@ -64,16 +64,16 @@ class PhraseVectors:
 
     def _as_encoded(self, phrases: Sequence[str]) -> Array:
         file = cache_folder("vectors") / f"{self.identity[:12]}.sqlite"
-        places = {phrase: place for place, phrase in enumerate(sorted(set(phrases)))}
+        places = {phrase: place for place, phrase in enumerate(dict.fromkeys(phrases))}
         vectors = np.empty((len(places), self.size), np.float16)
         try:
             with closing(sqlite3.connect(file, timeout=120)) as cache:
-                for phrase, packed in self._through_cache(cache, list(places)):
+                for phrase, packed in self._through_cache(cache, sorted(places)):
                     vectors[places[phrase]] = np.frombuffer(packed, np.float16)
         except sqlite3.DatabaseError as error:
             remedy = "Free some disk space" if "full" in str(error) else "Delete it"
             raise ModelError(f"The cache {file} is unusable ({error}). {remedy}.") from error
-        return vectors[[places[phrase] for phrase in phrases]]
+        return vectors if len(places) == len(phrases) else vectors[[places[one] for one in phrases]]
 
     def _through_cache(
         self, cache: sqlite3.Connection, phrases: list[str]

@@ -1,17 +1,14 @@
-// Propose facts, and bring pending ones up to date. A decided one stays as it is.
-// Parameters: run (null for candidates that it does not propose), most_evidence; parallel lists:
-// keys, heads, tails, relations, confidences, scores, scored_on, supports, corpora, evidence, paths
+// Bring pending candidates up to date. A decided one stays as it is.
+// Parameters: run (null if it does not propose them), most_evidence; parallel lists: keys,
+// confidences, scores, scored_on, supports, corpora, evidence, paths
 // This write waits for reviewers, who could otherwise deadlock with it.
 MATCH (schema:KbcSchema)
 SET schema.version = schema.version
 WITH count(*) AS _
 UNWIND range(0, size($keys) - 1) AS i
-MATCH (head:Concept {uri: $heads[i]})
-MATCH (tail:Concept {uri: $tails[i]})
-MERGE (head)-[c:CANDIDATE {key: $keys[i]}]->(tail)
-ON CREATE SET c.status = 'pending', c.run = $run
+MATCH ()-[c:CANDIDATE {key: $keys[i]}]->()
 // Setting a property takes the edge's write lock before its status is read.
-SET c.relation = $relations[i]
+SET c.relation = c.relation
 WITH c, i, coalesce(c.evidence, []) AS evidence, coalesce(c.later_runs, []) AS later_runs
 WHERE c.status = 'pending'
 SET c += {

@@ -1,0 +1,15 @@
+// Propose facts that were no candidates a moment ago. One that is by now, as after a retry, stays.
+// Parameters: run; ends (URIs); parallel lists: keys, heads and tails (places among ends), relations,
+// confidences, scores, scored_on, supports, corpora, evidence, paths
+// This write waits for reviewers, who could otherwise deadlock with it.
+MATCH (schema:KbcSchema)
+SET schema.version = schema.version
+WITH COLLECT { UNWIND $ends AS uri OPTIONAL MATCH (end:Concept {uri: uri}) RETURN end } AS ends
+UNWIND [i IN range(0, size($keys) - 1) WHERE NOT EXISTS { ()-[:CANDIDATE {key: $keys[i]}]->() }] AS i
+WITH i, ends[$heads[i]] AS head, ends[$tails[i]] AS tail
+CREATE (head)-[:CANDIDATE {
+  key: $keys[i], relation: $relations[i], status: 'pending', run: $run,
+  confidence: $confidences[i], score: $scores[i], scored_on: $scored_on[i],
+  caption: toString(round($confidences[i], 2)) + ' ' + $relations[i],
+  support: $supports[i], corpora: $corpora[i], paths: $paths[i], evidence: $evidence[i]
+}]->(tail)
