@@ -3,9 +3,11 @@
 python benchmarks/review.py CONCEPTNET_FILE CANDIDATES
 """
 
+import functools
 import random
 import sys
 import tempfile
+import timeit
 from pathlib import Path
 
 from main_job import timed
@@ -13,6 +15,9 @@ from main_job import timed
 import kbcomplete
 from kbcomplete.graph.concepts import best_connected
 from kbcomplete.graph.runs import Edge, record_run, write_edges
+from kbcomplete.review.card import card
+from kbcomplete.review.queue import Queue
+from kbcomplete.server.browser_guide import ready_queries
 
 EVIDENCE = [f"A caption of about the usual length, which is number {n} of three." for n in range(3)]
 
@@ -29,6 +34,26 @@ def random_edges(graph, count):
     return list(edges.values())
 
 
+def time_calls(graph, edge):
+    """The keyboard queue, and the queries behind the Browser's buttons. Each is run twice."""
+    given = {"key": edge.triple.key, "relation": "UsedFor", "concept": "dog", "run": "synthetic"}
+    queue, candidate = Queue(graph, None, {}), kbcomplete.list_candidates(graph, limit=1)[0]
+    calls = {
+        "review: open the queue": lambda: Queue(graph, None, {}),
+        "review: decide, and show the next": lambda: (
+            queue.reject(None),
+            card(graph, candidate, candidate.triple, None),
+        ),
+        **{
+            f"Browser: {name}": functools.partial(graph.read, query, **given)
+            for name, query in ready_queries().items()
+            if ":param" not in query and name not in ("accept", "reject", "undo")
+        },
+    }
+    for label, call in calls.items():
+        print(f"| {label} | {min(timeit.repeat(call, number=1, repeat=2)):.2f} | | |", flush=True)
+
+
 def main(conceptnet, count):
     with tempfile.TemporaryDirectory() as scratch, kbcomplete.Graph(Path(scratch, "home")) as graph:
         home, sheet, backup = graph.home, Path(scratch, "sheet.csv"), Path(scratch, "backup.zip")
@@ -37,10 +62,10 @@ def main(conceptnet, count):
             edges = random_edges(graph, int(count))
             record_run(graph, "synthetic", {"files": [], "model": ""}, "", b"")
             write_edges(graph, edges, "synthetic", are_new=True)
-            keys = [edge.triple.key for edge in edges[:3]]
+            keys = [edge.triple.key for edge in edges[:2]]
             print("| step | seconds | peak GB, kbc | peak GB, with Neo4j |\n|---|---|---|---|")
-            timed("accept one, the first after a start", home, "accept", keys[0])
-            timed("accept one", home, "accept", keys[1])
+            time_calls(graph, edges[0])
+            timed("accept one", home, "accept", keys[0])
             timed("candidates", home, "candidates")
             timed("progress", home, "progress")
             timed("export all as a sheet", home, "export", sheet, "--status", "pending")
@@ -49,7 +74,7 @@ def main(conceptnet, count):
             timed("undo all", home, "undo")
             sheet.write_bytes(sheet.read_bytes().replace(b"\n,", b"\nreject,"))
             timed("import the sheet, all marked", home, "import-decisions", sheet)
-            timed("accept one, with all decided", home, "accept", keys[2], "--overrule")
+            timed("accept one, with all decided", home, "accept", keys[1], "--overrule")
             timed("db backup", home, "db", "backup", backup)
             timed("db restore", home, "db", "restore", backup)
         finally:

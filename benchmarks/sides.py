@@ -87,20 +87,22 @@ def own_server_ours(inputs):
 
 
 def batches(inputs, caps, ours):
-    """Batches of 512 well connected concepts, none fetched before. The first warms the query up."""
+    """Ten batches of 512 well connected concepts, from an empty cache. Others warm the JVM up."""
     import plain
 
     graph = kbcomplete.Graph(inputs.home)
-    ids = best_connected(graph, 20_000)
+    ids = best_connected(graph, 20_480)
     random.Random(0).shuffle(ids)
     driver = plain.driver_for(graph.endpoint)
 
     def fetch(seeds):
-        if ours:
-            return kbcomplete.Neo4jSampler(graph, hops=len(caps), neighbours=caps).sample(seeds)
-        return plain.sample(driver, seeds, caps)
+        sampler = kbcomplete.Neo4jSampler(graph, hops=len(caps), neighbours=caps)
+        for start in range(0, len(seeds), 512):
+            batch = seeds[start : start + 512]
+            sampler.sample(batch) if ours else plain.sample(driver, batch, caps)
 
-    return sum([seconds(fetch, ids[start : start + 512]) for start in range(0, 11 * 512, 512)][1:])
+    fetch(ids[5120:])
+    return seconds(fetch, ids[:5120])
 
 
 def _plain_rate(inputs, training):

@@ -1,5 +1,6 @@
 """Made-up inputs of a real shape, for measuring time and memory and nothing else."""
 
+import itertools
 import json
 import re
 
@@ -21,6 +22,7 @@ _SYLLABLES = np.array(
     [a + b for a in "bdfgklmnprstvz" for b in ("a", "e", "i", "o", "u", "an", "er")]
 )
 _AT_ONCE = 500_000
+_REPLACED = 0.15
 
 
 def invented_words(count, random):
@@ -81,8 +83,8 @@ def write_conceptnet(extract, file):
 
 
 def write_captions(corpus, extract, count, file):
-    """A real corpus's documents over and over, with one content word in twenty replaced by a word
-    of the graph drawn by Zipf's law. So the vocabulary and the pairs keep growing.
+    """A real corpus, then its documents over and over with some words replaced by the graph's,
+    drawn by Zipf's law. So the vocabulary and the pairs grow about as they do within the corpus.
     """
     random, real = np.random.default_rng(0), read_assertions(extract, str(extract), ("en",))
     by_degree = np.argsort(-np.bincount(real.columns[1:3].ravel()), kind="stable")
@@ -91,15 +93,14 @@ def write_captions(corpus, extract, count, file):
     chances = np.cumsum(1 / (np.arange(len(words)) + 100) ** 1.5)
 
     def varied(word):
-        if random.random() > 1 / 20 or not is_content_word(word[0].lower()):
+        if random.random() > _REPLACED or not is_content_word(word[0].lower()):
             return word[0]
         return words[np.searchsorted(chances, random.random() * chances[-1])]
 
     with xopen(file, "wt", format="gz") as output:
-        while count > 0:
-            sentences = documents[random.integers(len(documents))][:count]
-            count -= len(sentences)
-            print(
-                json.dumps({"sentences": [re.sub(r"\w+", varied, one) for one in sentences]}),
-                file=output,
-            )
+        for number, sentences in enumerate(itertools.cycle(documents)):
+            if number >= len(documents):
+                sentences = [re.sub(r"\w+", varied, one) for one in sentences]
+            print(json.dumps({"sentences": sentences[:count]}), file=output)
+            if (count := count - len(sentences)) <= 0:
+                return

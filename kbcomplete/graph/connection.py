@@ -2,6 +2,7 @@
 
 import os
 import re
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, Self, TypeVar
@@ -33,6 +34,7 @@ class Graph:
         self.server = None if endpoint else ManagedServer(self.home)
         self._endpoint = endpoint
         self._driver: neo4j.Driver | None = None
+        self._opening = threading.Lock()
 
     def __enter__(self) -> Self:
         return self
@@ -78,7 +80,8 @@ class Graph:
         """The driver gives up on a commit whose outcome is unknown, and cannot start a server."""
 
         def attempt() -> Result:
-            driver = self._driver or self._open()
+            with self._opening:
+                driver = self._driver or self._open()
             with driver.session(
                 database=self.endpoint.database,
                 bookmark_manager=driver.execute_query_bookmark_manager,

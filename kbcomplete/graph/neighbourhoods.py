@@ -1,8 +1,10 @@
 """One hop around many concepts, read from Neo4j as columns."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import pairwise
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +18,7 @@ from kbcomplete.queries import cypher
 from kbcomplete.sequences import batches
 
 _MODULUS = 2**31 - 1  # as in neighbourhoods.cypher
-_CONCEPTS_A_QUERY = 2048
+_FEWEST_A_QUERY, _CONCEPTS_A_QUERY = 128, 2048
 
 
 class Hop(NamedTuple):
@@ -29,6 +31,9 @@ class Hop(NamedTuple):
 
 class Neighbourhoods:
     """Capped, seeded neighbourhoods without the masked pairs. Each is fetched once."""
+
+    #: Neo4j Community gives a query one core.
+    _QUERIES_AT_ONCE = min(4, os.cpu_count() or 1)
 
     def __init__(
         self, graph: Graph, seed: int, masked_pairs: Array, new_concepts: Iterable[int] = ()
@@ -53,8 +58,13 @@ class Neighbourhoods:
         known = self._by_cap[cap]
         wanted = ids.tolist()
         missing = sorted({concept for concept in wanted if concept not in known})
-        for batch in batches(missing, _CONCEPTS_A_QUERY):
-            known.update(zip(batch, self._fetch(batch, cap), strict=True))
+        size = int(
+            np.clip(-(-len(missing) // self._QUERIES_AT_ONCE), _FEWEST_A_QUERY, _CONCEPTS_A_QUERY)
+        )
+        parts = list(batches(missing, size))
+        with ThreadPoolExecutor(self._QUERIES_AT_ONCE) as pool:
+            fetched = pool.map(self._fetch, parts, repeat(cap))
+            known.update(zip(missing, chain.from_iterable(fetched), strict=True))
         rows = [known[concept] for concept in wanted]
         edges = np.concatenate([np.empty((0, 2), np.int64), *rows])
         return Hop(np.array([len(row) for row in rows], np.int64), edges[:, 0], edges[:, 1])
@@ -83,6 +93,8 @@ class MaskedNeighbourhoods(Neighbourhoods):
 
     Many masks can so share one read of the graph. `masked` are sorted pair keys.
     """
+
+    _QUERIES_AT_ONCE = 1
 
     def __init__(self, source: Neighbourhoods, masked: Array, draw: int) -> None:
         super().__init__(source.graph, 0, np.empty((0, 2)))
