@@ -67,13 +67,10 @@ def main(conceptnet, corpus, other_corpus):
             timed("load", home, "load-conceptnet", conceptnet)
             timed("first mine of 5 captions, with training", home, "mine", "--corpus", five)
             timed("first mine of the corpus, with training", home, "mine", "--corpus", corpus)
-            timed("the same again", home, "mine", "--corpus", corpus)
             timed("mine of 1,000 other captions", home, "mine", "--corpus", thousand)
             timed("mine of 5 captions", home, "mine", "--corpus", five)
             timed("predict, ranking tails", home, "predict", "trombone", "IsA")
             timed("predict, one fact", home, "predict", "trombone", "IsA", "instrument")
-            timed("candidates", home, "candidates")
-            timed("db status", home, "db", "status")
             timed("load again, over Bolt", home, "load-conceptnet", conceptnet)
         finally:
             kbcomplete.ManagedServer(home).stop()
