@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
@@ -153,7 +154,9 @@ def test_an_interrupted_import_and_a_server_that_dies_during_a_mine(
 
     def kill_then_read(graph):
         psutil.Process(server.status().pid).kill()
-        return stored(graph)
+        with ThreadPoolExecutor(3) as pool:  # as the sampler reads
+            *_, last = pool.map(stored, [graph] * 3)
+        return last
 
     monkeypatch.setattr(findings, "stored_candidates", kill_then_read)
     with kbcomplete.connect(home) as graph:

@@ -34,6 +34,7 @@ class Graph:
         self.server = None if endpoint else ManagedServer(self.home)
         self._endpoint = endpoint
         self._driver: neo4j.Driver | None = None
+        self._abandoned: list[neo4j.Driver | None] = []
         self._opening = threading.Lock()
 
     def __enter__(self) -> Self:
@@ -44,9 +45,9 @@ class Graph:
 
     def close(self) -> None:
         """Close the connection. The server stays up, and a later query connects again."""
-        if self._driver:
-            self._driver.close()
-        self._driver = None
+        for driver in filter(None, [*self._abandoned, self._driver]):
+            driver.close()
+        self._driver, self._abandoned = None, []
         if self.server:
             self._endpoint = None  # its ports can change with a restart
 
@@ -81,9 +82,9 @@ class Graph:
 
         def attempt() -> Result:
             with self._opening:
-                driver = self._driver or self._open()
+                driver, database = self._driver or self._open(), self.endpoint.database
             with driver.session(
-                database=self.endpoint.database,
+                database=database,
                 bookmark_manager=driver.execute_query_bookmark_manager,
                 notifications_min_severity="OFF",
             ) as session:
@@ -96,6 +97,7 @@ class Graph:
 
         with self._plain_errors():
             for _ in range(_RETRIES):
+                abandoned = len(self._abandoned)
                 try:
                     return attempt()
                 except exceptions.IncompleteCommit:
@@ -107,9 +109,16 @@ class Graph:
                 ):
                     if not self.server or self.server.disk_complaint():
                         raise
-                    log.info("Neo4j has gone away. Connecting again.")
-                    self.close()
+                    self._abandon_driver(abandoned)
             return attempt()
+
+    def _abandon_driver(self, abandoned_before: int) -> None:
+        """Once for all threads that met the same failure. They may still be using that driver."""
+        with self._opening:
+            if len(self._abandoned) == abandoned_before:
+                log.info("Neo4j has gone away. Connecting again.")
+                self._abandoned.append(self._driver)
+                self._driver = self._endpoint = None
 
     def _open(self) -> neo4j.Driver:
         endpoint = self.endpoint
