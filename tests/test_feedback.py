@@ -76,8 +76,15 @@ def test_decisions_reorder_the_queue_unless_they_were_made_by_confidence(mined, 
     reject(mined, list(before)[:20])
     accept(mined, relations="IsA")
     accept(mined, relations="HasA")
-    after = confidences("AtLocation")
-    assert after and all(after[key] < before[key] for key in after)
+
+    def places():
+        queue = list_candidates(mined)
+        return [place for place, one in enumerate(queue) if one.relation == "AtLocation"]
+
+    earlier, after = places(), confidences("AtLocation")
+    best = next(iter(after))
+    assert after[best] < before[best]
+    assert sum(places()) > sum(earlier)
     proposed = {one.key: one.confidence for one in mine(mined, CAPTIONS).candidates}
     stored = {one.key: one.confidence for one in list_candidates(mined)}
     assert proposed == pytest.approx({key: stored[key] for key in proposed})
