@@ -110,6 +110,7 @@ def _plain_rate(inputs, training):
     import plain
     import torch
 
+    import kbcomplete.model.device  # the same allocator settings as ours
     from kbcomplete.mining.linked_corpus import linker_for
     from kbcomplete.text.sentences import tokenise
 
@@ -175,22 +176,24 @@ def _hidden(inputs):
     )
 
 
-def first_epoch_ours(inputs):
-    """From the corpus's file to a model trained for one epoch, with the phrases' vectors cached."""
+def training_ours(inputs, rounds):
+    """From the corpus to the end of some of an epoch's eight rounds. Vectors are cached."""
     from kbcomplete.evaluation.pools import PoolScorer
     from kbcomplete.evaluation.scratch import scratch_graph
     from kbcomplete.mining import training
+    from kbcomplete.mining.examples import Examples
     from kbcomplete.mining.models import train_on
     from kbcomplete.mining.settings import ModelSettings
     from kbcomplete.mining.workbench import Workbench
 
     corpus, protocol, split, keys, average_precision = _hidden(inputs)
-    epoch, found = training.Trainer._epoch, {}
+    epoch, all_rounds, found = training.Trainer._epoch, Examples.epoch, {}
 
     def timed_epoch(trainer, state):
         found.update(epoch=seconds(epoch, trainer, state), pairs=trainer._examples.pairs_an_epoch)
 
     training._MOST_EPOCHS, training.Trainer._epoch = 1, timed_epoch
+    Examples.epoch = lambda *arguments: itertools.islice(all_rounds(*arguments), rounds)
     with scratch_graph(protocol.spelled(split.visible)) as graph:
         start = time.perf_counter()
         model = train_on(bench := Workbench(graph, corpus, ModelSettings(), "cpu"))
@@ -200,7 +203,7 @@ def first_epoch_ours(inputs):
 
 
 def epoch_ours(inputs):
-    run = inputs.result("time to AP", "kbc")
+    run = training_ours(inputs, 8)
     return run | {"seconds": run["epoch"]}
 
 
@@ -208,6 +211,7 @@ def complex_plain(inputs):
     import numpy as np
     import peers
 
+    import kbcomplete.model.device  # noqa: F401  (the same allocator settings as ours)
     from kbcomplete.arrays import pair_ends
 
     _, _, split, keys, average_precision = _hidden(inputs)
@@ -300,7 +304,7 @@ COMPARISONS = {
     ),
     "cold 1-hop batches": (*_both(batches, [200]), 10),
     "cold 2-hop batches": (*_both(batches, [50, 10]), 10),
-    "time to AP": (first_epoch_ours, complex_plain, 4),
+    "time to AP": (functools.partial(training_ours, rounds=1), complex_plain, 4),
     "epoch": (epoch_ours, epoch_plain, 10),
     "mining": (mining_ours, mining_plain, 20),
     "writing 100,000 candidates": (*_both(writing), 2),

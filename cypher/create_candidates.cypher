@@ -1,11 +1,12 @@
-// Propose facts that were no candidates a moment ago. One that is by now, as after a retry, stays.
-// Parameters: run; ends (URIs); parallel lists: keys, heads and tails (places among ends), relations,
-// confidences, scores, scored_on, supports, corpora, evidence, paths
+// Propose facts. With `careful`, those that are candidates already are passed over.
+// Parameters: run, careful; ends (URIs); parallel lists: keys, heads and tails (places among ends),
+// relations, confidences, scores, scored_on, supports, corpora, evidence, paths
 // This write waits for reviewers, who could otherwise deadlock with it.
 MATCH (schema:KbcSchema)
 SET schema.version = schema.version
 WITH COLLECT { UNWIND $ends AS uri OPTIONAL MATCH (end:Concept {uri: uri}) RETURN end } AS ends
-UNWIND [i IN range(0, size($keys) - 1) WHERE NOT EXISTS { ()-[:CANDIDATE {key: $keys[i]}]->() }] AS i
+UNWIND [i IN range(0, size($keys) - 1) WHERE
+  CASE WHEN $careful THEN NOT EXISTS { ()-[:CANDIDATE {key: $keys[i]}]->() } ELSE true END] AS i
 WITH i, ends[$heads[i]] AS head, ends[$tails[i]] AS tail
 CREATE (head)-[:CANDIDATE {
   key: $keys[i], relation: $relations[i], status: 'pending', run: $run,

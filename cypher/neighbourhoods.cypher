@@ -1,7 +1,8 @@
-// One hop around each concept, as columns.
+// One hop around each concept, as one list.
 // Parameters: ids; masked (for each id, the neighbours to leave out); cap;
 // relations (type to number: other types, such as CANDIDATE, are never seen); salt (three integers)
 // An edge's type is twice its relation's number, plus one if it leaves the concept.
+// An edge is packed into one integer: its concept's place in ids, the neighbour's id, and its type.
 UNWIND range(0, size($ids) - 1) AS i
 MATCH (concept:Concept {id: $ids[i]})
 CALL (concept, i) {
@@ -15,4 +16,4 @@ CALL (concept, i) {
   ORDER BY mixed * mixed % 2147483647, id, type
   LIMIT $cap
 }
-RETURN collect(i) AS positions, collect(id) AS neighbours, collect(type) AS types
+RETURN collect((i * 4294967296 + id) * 256 + type) AS edges

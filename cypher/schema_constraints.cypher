@@ -1,4 +1,4 @@
-// Constraints and indexes
+// Constraints and indexes. A load relies on the first while it adds concepts.
 CREATE CONSTRAINT kbc_concept_id IF NOT EXISTS FOR (c:Concept) REQUIRE c.id IS UNIQUE;
 CREATE CONSTRAINT kbc_concept_uri IF NOT EXISTS FOR (c:Concept) REQUIRE c.uri IS UNIQUE;
 CREATE CONSTRAINT kbc_candidate_key IF NOT EXISTS FOR ()-[c:CANDIDATE]-() REQUIRE c.key IS UNIQUE;

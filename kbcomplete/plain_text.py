@@ -3,10 +3,16 @@
 import csv
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields
 from typing import Any, TextIO
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def as_row(record: Any) -> dict[str, Any]:
+    """A dataclass's fields by name."""
+    return {field.name: getattr(record, field.name) for field in fields(record)}
 
 
 def printable(text: str) -> str:

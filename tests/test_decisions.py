@@ -61,7 +61,7 @@ def test_every_relation_can_be_accepted_and_a_known_fact_is_not_doubled(queue, t
 
 @pytest.mark.parametrize("at_once", [1, 5000])
 def test_undo_takes_back_a_whole_batch_and_then_the_one_before(queue, monkeypatch, at_once):
-    monkeypatch.setattr("kbcomplete.review.decisions.MOST_AT_ONCE", at_once)
+    monkeypatch.setattr("kbcomplete.graph.decisions.MOST_AT_ONCE", at_once)
     accept(queue, BANJO.key)
     assert len(accept(queue, relations="IsA").changed) == 2
     assert len(reject(queue, max_confidence=0.8).changed) == 2

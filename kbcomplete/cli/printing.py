@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from kbcomplete.facts import Candidate
-from kbcomplete.plain_text import cell_text, printable, write_csv
+from kbcomplete.plain_text import as_row, cell_text, printable, write_csv
 
 Row = Mapping[str, Any]
 
@@ -23,11 +23,9 @@ def note(text: str) -> None:
     click.echo(printable(text), err=True)
 
 
-def as_row(record: Any) -> dict[str, Any]:
-    return {field.name: getattr(record, field.name) for field in fields(record)}
-
-
-def print_rows(columns: Sequence[str], rows: Iterable[Row], table_format: str) -> None:
+def print_rows(
+    columns: Sequence[str], rows: Iterable[Row], table_format: str, decimals: int | None = None
+) -> None:
     if table_format == "jsonl":
         sys.stdout.writelines(
             json.dumps({name: row[name] for name in columns}) + "\n" for row in rows
@@ -35,13 +33,15 @@ def print_rows(columns: Sequence[str], rows: Iterable[Row], table_format: str) -
     elif table_format == "csv":
         write_csv(sys.stdout, columns, rows)
     else:
-        _print_table(columns, rows)
+        _print_table(columns, rows, decimals)
 
 
-def print_records(records: Sequence[Any], table_format: str, kind: Any = None) -> None:
-    """`kind` is the records' dataclass, for when there may be none."""
+def print_records(
+    records: Sequence[Any], table_format: str, kind: Any = None, decimals: int | None = None
+) -> None:
+    """`kind` is the records' dataclass, for when there may be none. `decimals` is for tables."""
     columns = [field.name for field in fields(kind or records[0])]
-    print_rows(columns, map(as_row, records), table_format)
+    print_rows(columns, map(as_row, records), table_format, decimals)
 
 
 def print_candidates(candidates: Iterable[Candidate], table_format: str) -> None:
@@ -69,15 +69,17 @@ def same_graph(command: str) -> str:
     return shlex.join(["kbc", command, *given])
 
 
-def _number(value: float) -> str:
+def _number(value: float, decimals: int | None) -> str:
+    if decimals is not None:
+        return f"{value:.{decimals}f}"
     return f"{value:.0f}" if value >= 100 else f"{value:.3g}"
 
 
-def _print_table(columns: Sequence[str], rows: Iterable[Row]) -> None:
+def _print_table(columns: Sequence[str], rows: Iterable[Row], decimals: int | None) -> None:
     """Aligned columns. On a terminal the last one wraps, or takes a line of its own."""
     cells = [list(columns)] + [
         [
-            _number(row[name]) if isinstance(row[name], float) else cell_text(row[name])
+            _number(row[name], decimals) if isinstance(row[name], float) else cell_text(row[name])
             for name in columns
         ]
         for row in rows

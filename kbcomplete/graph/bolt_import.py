@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Iterator
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,10 @@ from kbcomplete.facts import concept_name
 from kbcomplete.graph.assertions import Assertions
 from kbcomplete.graph.concepts import ids_by_uri, next_concept_id
 from kbcomplete.graph.connection import Graph
-from kbcomplete.graph.schema import GraphState
+from kbcomplete.graph.schema import GraphState, create_schema
 from kbcomplete.progress import progress_bar
 from kbcomplete.queries import cypher
-from kbcomplete.sequences import batches
+from kbcomplete.sequences import ahead, batches
 
 Write = tuple[str, dict[str, Any]]
 
@@ -26,22 +27,20 @@ def import_over_bolt(graph: Graph, assertions: Assertions, digest: str, before: 
     known.update({uri: number for number, uri in enumerate(missing, next_concept_id(graph))})
     ids = np.array([known[uri] for uri in assertions.uris])
     attempt = uuid.uuid4().hex
+    steps = (f"{attempt} {number}" for number in count())
     with progress_bar("Writing", len(missing) + len(assertions), " rows") as bar:
-        writes = _writes(assertions, ids, missing, known, merge=before.facts > 0)
-        for number, (query, columns) in enumerate(writes):
-            graph.write(query, digest=digest, step=f"{attempt} {number}", **columns)
-            bar.update(len(columns["ids" if "ids" in columns else "heads"]))
+        for uris in batches(missing):
+            new = {"ids": [known[uri] for uri in uris], "names": list(map(concept_name, uris))}
+            graph.write(cypher("load_concepts"), digest=digest, step=next(steps), uris=uris, **new)
+            bar.update(len(uris))
+        if not before.concepts:
+            create_schema(graph, before)
+        for query, columns in ahead(_fact_writes(assertions, ids, merge=before.facts > 0)):
+            graph.write(query, digest=digest, step=next(steps), **columns)
+            bar.update(len(columns["heads"]))
 
 
-def _writes(
-    assertions: Assertions, ids: Array, missing: list[str], known: dict[str, int], *, merge: bool
-) -> Iterator[Write]:
-    for uris in batches(missing):
-        names = list(map(concept_name, uris))
-        yield (
-            cypher("load_concepts"),
-            {"ids": [known[uri] for uri in uris], "uris": uris, "names": names},
-        )
+def _fact_writes(assertions: Assertions, ids: Array, *, merge: bool) -> Iterator[Write]:
     for relation, columns in assertions.by_relation():
         # The name comes from our own table. Dynamic types are unreliable in early 5.26.
         query = cypher("load_facts" if merge else "load_first_facts").replace(

@@ -1,14 +1,14 @@
 """Running decide.cypher, through which every change of a status goes."""
 
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, NamedTuple, TypedDict, TypeVar
 
 import neo4j
 
-from kbcomplete.graph.connection import Graph
+from kbcomplete.graph.connection import Graph, Result
 from kbcomplete.progress import log
 from kbcomplete.queries import cypher
 from kbcomplete.sequences import batches
@@ -18,6 +18,8 @@ STATUSES = ("pending", "accepted", "rejected")
 BY_HAND = "cypher"
 #: A larger batch takes several transactions, as each decision needs 15 kB of the server's heap.
 MOST_AT_ONCE = 5000
+
+Item = TypeVar("Item")
 
 
 class Verdict(TypedDict, total=False):
@@ -68,6 +70,16 @@ class Batch:
         return [Answer(Standing(*standing), ours) for *standing, ours in rows]
 
 
+def in_parts(
+    graph: Graph,
+    job: Callable[[Sequence[Item], neo4j.ManagedTransaction], list[Result]],
+    items: Sequence[Item],
+) -> list[Result]:
+    """Runs `job` on as many decisions at a time as one transaction can hold."""
+    parts = batches(items, MOST_AT_ONCE)
+    return [one for part in parts for one in graph.transact(partial(job, part))]
+
+
 def adopt_edits(graph: Graph) -> bool:
     """Turn each plain `SET c.status` into a decision, and say whether there was any."""
     verdicts = []
@@ -78,8 +90,7 @@ def adopt_edits(graph: Graph) -> bool:
             log.warning("The status %r of %s is none of %s.", edited, key, ", ".join(STATUSES))
     if verdicts:
         batch = Batch(BY_HAND)
-        for part in batches(verdicts, MOST_AT_ONCE):
-            graph.transact(partial(batch.run, verdicts=part))
+        in_parts(graph, lambda part, work: batch.run(work, part), verdicts)
         log.info("Recorded %s decisions that were made in Cypher.", f"{len(verdicts):,}")
     return bool(verdicts)
 

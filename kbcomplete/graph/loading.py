@@ -69,8 +69,9 @@ def load_assertions(
         imported = _import_if_empty(graph, assertions, digest, name)
         before = graph_state(graph)
         require_ours(graph, before, share_database=share_database)
-        create_schema(graph, before)
-        if adopt_edits(graph):
+        # Filling an index at once is quicker than keeping it up to date.
+        create_schema(graph, before, ids_only=not before.concepts)
+        if before.concepts and adopt_edits(graph):
             before = graph_state(graph)
         if not imported:
             graph.write(cypher("load_begin"), digest=digest, source=name)

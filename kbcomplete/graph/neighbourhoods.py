@@ -1,4 +1,4 @@
-"""One hop around many concepts, read from Neo4j as columns."""
+"""One hop around many concepts, read from Neo4j as one list."""
 
 import os
 from collections import defaultdict
@@ -19,6 +19,7 @@ from kbcomplete.sequences import batches
 
 _MODULUS = 2**31 - 1  # as in neighbourhoods.cypher
 _FEWEST_A_QUERY, _CONCEPTS_A_QUERY = 128, 2048
+_PACKING = (_CONCEPTS_A_QUERY, 1 << 32, 256)
 
 
 class Hop(NamedTuple):
@@ -70,7 +71,7 @@ class Neighbourhoods:
         return Hop(np.array([len(row) for row in rows], np.int64), edges[:, 0], edges[:, 1])
 
     def _fetch(self, ids: list[int], cap: int) -> list[Array]:
-        positions, neighbours, types = self.graph.read(
+        (packed,) = self.graph.read(
             cypher("neighbourhoods"),
             ids=ids,
             masked=[self._masked.get(concept, []) for concept in ids],
@@ -79,8 +80,9 @@ class Neighbourhoods:
             salt=self.salt,
         )[0]
         # Sorted here, as Cypher promises no order for the rows that reach collect().
-        columns = np.array([types, neighbours, positions], np.int64)
-        types, neighbours, positions = columns[:, np.lexsort(columns)]
+        positions, neighbours, types = np.unravel_index(
+            np.sort(np.array(packed, np.int64)), _PACKING
+        )
         counts = np.bincount(positions, minlength=len(ids))
         # No rows means an isolated concept or a wrong id. This raises for the second.
         isolated = {ids[place] for place in np.flatnonzero(counts == 0)}

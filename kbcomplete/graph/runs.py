@@ -3,9 +3,12 @@
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
-from kbcomplete.errors import InputError
+from neo4j.exceptions import ConstraintError
+
+from kbcomplete.errors import InputError, ServerError
 from kbcomplete.facts import Triple, concept_uri
 from kbcomplete.files import locked
 from kbcomplete.graph.concepts import next_concept_id
@@ -15,7 +18,6 @@ from kbcomplete.queries import cypher
 from kbcomplete.sequences import ahead, batches
 
 MOST_EVIDENCE = 6
-_EDGES_A_WRITE = 10_000
 
 
 @dataclass(frozen=True)
@@ -91,21 +93,36 @@ def propose_concepts(graph: Graph, names: Iterable[str]) -> None:
 
 def write_edges(graph: Graph, edges: Sequence[Edge], run: str | None, *, are_new: bool) -> None:
     """`run` proposes them; None only brings them up to date. No decision is changed."""
-    query = cypher("create_candidates" if are_new else "update_candidates")
-    for columns in ahead(map(_columns, batches(edges, _EDGES_A_WRITE))):
-        graph.write(query, run=run, most_evidence=MOST_EVIDENCE, **columns)
+    if not are_new:
+        for columns in ahead(map(_columns, batches(edges))):
+            graph.write(
+                cypher("update_candidates"), run=run, most_evidence=MOST_EVIDENCE, **columns
+            )
+        return
+    # By head, so that a transaction touches fewer concepts.
+    parts = batches(sorted(edges, key=lambda edge: edge.triple.head))
+    for columns in ahead(_columns(part) | _ends(part) for part in parts):
+        create = partial(graph.write, cypher("create_candidates"), run=run, **columns)
+        try:
+            create(careful=False)
+        except ServerError as error:  # after a retry, or where someone else was quicker
+            if not isinstance(error.__cause__, ConstraintError):
+                raise
+            create(careful=True)
 
 
 def _columns(edges: Sequence[Edge]) -> dict[str, object]:
     triples, *columns = zip(*edges, strict=True)
-    heads, relations, tails = zip(*triples, strict=True)
-    places = {name: place for place, name in enumerate(dict.fromkeys(heads + tails))}
     names = ("confidences", "scores", "scored_on", "supports", "corpora", "evidence", "paths")
+    return {"keys": [triple.key for triple in triples], **dict(zip(names, columns, strict=True))}
+
+
+def _ends(edges: Sequence[Edge]) -> dict[str, object]:
+    heads, relations, tails = zip(*(edge.triple for edge in edges), strict=True)
+    places = {name: place for place, name in enumerate(dict.fromkeys(heads + tails))}
     return {
-        "keys": [triple.key for triple in triples],
         "ends": list(map(concept_uri, places)),
         "heads": [places[name] for name in heads],
         "tails": [places[name] for name in tails],
         "relations": relations,
-        **dict(zip(names, columns, strict=True)),
     }

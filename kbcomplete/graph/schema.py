@@ -42,6 +42,11 @@ def graph_state(graph: Graph) -> GraphState:
     return state
 
 
+def is_loaded(graph: Graph) -> bool:
+    """It starts no server that has never held a graph."""
+    return not (graph.server and not graph.server.has_store) and bool(graph_state(graph).loads)
+
+
 def require_loaded(graph: Graph) -> GraphState:
     """The state of a graph that holds facts and no half-loaded file, brought up to date."""
     never_started = graph.server and not graph.server.has_store
@@ -78,10 +83,10 @@ def require_ours(graph: Graph, state: GraphState, *, share_database: bool) -> No
         )
 
 
-def create_schema(graph: Graph, state: GraphState) -> None:
+def create_schema(graph: Graph, state: GraphState, *, ids_only: bool = False) -> None:
     """Create the schema, or migrate an older one. The version rises last, so a cut run repeats."""
     graph.write(cypher("schema_claim"), version=state.version or SCHEMA_VERSION)
-    for statement in cypher("schema_constraints").split(";")[:-1]:
+    for statement in cypher("schema_constraints").split(";")[: 1 if ids_only else -1]:
         graph.write(statement)
     if state.version == 1:
         while graph.write(cypher("migrate_to_2"))[0]["captioned"]:

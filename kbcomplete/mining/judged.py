@@ -5,9 +5,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from kbcomplete.arrays import Array
-from kbcomplete.facts import RELATION_NUMBERS
+from kbcomplete.facts import RELATION_NUMBERS, concept_uri
 from kbcomplete.graph.candidates import stored_candidates
-from kbcomplete.graph.concepts import concept_ids
+from kbcomplete.graph.concepts import ids_by_uri
 from kbcomplete.graph.connection import Graph
 from kbcomplete.mining.known import KnownFacts
 
@@ -24,10 +24,9 @@ class Judged(NamedTuple):
             for triple, one in stored_candidates(graph).items()
             if one.status == "accepted" or one.judged
         }
-        names = sorted({end for triple in decided for end in (triple.head, triple.tail)})
-        ids = dict(zip(names, concept_ids(graph, names), strict=True))
+        ids = ids_by_uri(graph, sorted({uri for triple in decided for uri in triple.uris[::2]}))
         rejected = [
-            (ids[head], RELATION_NUMBERS[relation], ids[tail])
+            (ids[concept_uri(head)], RELATION_NUMBERS[relation], ids[concept_uri(tail)])
             for (head, relation, tail), one in decided.items()
             if one.status == "rejected"
         ]

@@ -36,7 +36,9 @@ def write_back(
         documents = corpus_documents(graph, {name for names in counted for name in names})
         gains = support.beyond(np.array([one.pair for one in found], int), counted, documents)
         edges = {
-            triple: Edge(triple, *one[2:], evidence=[], paths=None)
+            triple: Edge(
+                triple, one.confidence, one.score, one.scored_on, one.support, one.corpora, [], None
+            )
             for triple, one in stored.items()
             if one.status == "pending"
         }

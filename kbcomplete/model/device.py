@@ -1,7 +1,10 @@
 """Choosing where, and in what precision, tensors are computed."""
 
+import ctypes
 import os
+import platform
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 import torch
@@ -15,6 +18,12 @@ _Batch = TypeVar("_Batch")
 # that costs 1.5 GB and saves no time.
 os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
 os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
+
+# glibc hands a step's tensors back to the kernel, and faulting them in again can double its time.
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+if platform.libc_ver()[0] == "glibc":
+    ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, 512 << 20)
+    ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 32 << 20)
 
 
 def choose_device(name: str) -> torch.device:
@@ -44,12 +53,18 @@ def mixed_precision(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device))
 
 
+@contextmanager
+def seeded(seed: int, device: torch.device) -> Iterator[None]:
+    """The caller's own random numbers go on afterwards as if nothing had been drawn."""
+    with torch.random.fork_rng([device] if device.type == "cuda" else []):
+        torch.manual_seed(seed)
+        yield
+
+
 def prefetched(batches: Iterator[_Batch], device: torch.device) -> Iterator[_Batch]:
     """While a GPU computes, the next batch is fetched and built. A CPU has no core to spare."""
     return batches if device.type == "cpu" else ahead(batches)
 
 
-def out_of_memory(device: torch.device) -> ModelError:
-    return ModelError(
-        f"{device} is out of memory. Free some, lower --neighbours, or use --device cpu."
-    )
+def out_of_memory(device: torch.device, remedy: str = "lower --neighbours") -> ModelError:
+    return ModelError(f"{device} is out of memory. Free some, {remedy}, or use --device cpu.")

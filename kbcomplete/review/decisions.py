@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Unpack
 
 import neo4j
@@ -11,11 +10,10 @@ from kbcomplete.errors import ConflictError, InputError
 from kbcomplete.facts import Triple, relation_names
 from kbcomplete.graph.candidates import Filters, candidates_by_key, list_candidates
 from kbcomplete.graph.connection import Graph
-from kbcomplete.graph.decisions import MOST_AT_ONCE, Answer, Batch, Standing, Verdict
+from kbcomplete.graph.decisions import Answer, Batch, Standing, Verdict, in_parts
 from kbcomplete.graph.schema import require_loaded
 from kbcomplete.identity import reviewer_name
 from kbcomplete.queries import cypher
-from kbcomplete.sequences import batches
 
 Keys = str | Iterable[str]
 _MOST_NAMED = 10
@@ -88,8 +86,7 @@ def undo(graph: Graph, keys: Keys | None = None, *, reviewer: str | None = None)
         chosen = [row["undo"] for row in graph.read(cypher("last_batch"), reviewer=reviewer)]
     elif not (chosen := [{"key": key} for key in _existing(graph, keys)]):
         return []
-    parts = batches(chosen, MOST_AT_ONCE)
-    answers = [one for part in parts for one in graph.transact(partial(batch.run, undo=part))]
+    answers = in_parts(graph, lambda part, work: batch.run(work, undo=part), chosen)
     if not answers and (keys is not None or not chosen):
         whose = f"by {reviewer}" if keys is None else f"on {_some([one['key'] for one in chosen])}"
         raise InputError(f"There is no decision {whose} to undo. `kbc history` lists them all.")
@@ -121,8 +118,7 @@ def record(
             answers += [(one, "accepted") for one in batch.run(work, right)]
         return answers
 
-    parts = batches(verdicts, MOST_AT_ONCE)
-    answers = [one for part in parts for one in graph.transact(partial(decide, part))]
+    answers = in_parts(graph, decide, verdicts)
     outcome = Outcome(
         [standing for (standing, ours), _ in answers if ours],
         [one for (one, ours), wanted in answers if not ours and one.status == wanted],

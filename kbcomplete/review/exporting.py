@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import fields
 from pathlib import Path
 from typing import Unpack
 
@@ -15,6 +14,7 @@ from kbcomplete.graph.candidates import Filters, Status, candidates_by_key, list
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.runs import list_runs
 from kbcomplete.places import StrPath
+from kbcomplete.plain_text import as_row
 from kbcomplete.queries import cypher
 from kbcomplete.review.export_formats import CREDIT, LICENSE, WRITERS, Row
 from kbcomplete.review.sheets import sheet_rows
@@ -66,14 +66,13 @@ def export(
 
 def _rows(graph: Graph, candidates: Sequence[Candidate]) -> Iterator[Row]:
     runs = {run.id: {"corpus": run.files, "model": run.model} for run in list_runs(graph)}
-    own = [field.name for field in fields(Candidate)]
     for batch in batches(candidates):
         rows = graph.read(cypher("provenance"), keys=[one.key for one in batch])
         origins = {row["key"]: dict(row.items()) for row in rows}
         for candidate in batch:
             origin = origins[candidate.key]
             yield {
-                **{name: getattr(candidate, name) for name in own},
+                **as_row(candidate),
                 **origin,
                 **runs.get(origin["run"], {"corpus": [], "model": None}),
                 "license": LICENSE,
