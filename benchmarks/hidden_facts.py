@@ -26,7 +26,7 @@ from kbcomplete.evaluation.metrics import ALL, TYPED_ONLY, ranking_of
 from kbcomplete.evaluation.splits import CONSECUTIVE, Protocol
 from kbcomplete.mining.settings import DEFAULT_SALTS
 from kbcomplete.model.device import mixed_precision
-from kbcomplete.text.transformer import SMALL_ENCODER
+from kbcomplete.text.encoder_names import SMALL_ENCODER
 from kbcomplete.text.vectors import PhraseVectors
 
 #: No reported figure comes from it.

@@ -77,6 +77,27 @@ def writable_file(output: StrPath) -> Path:
     return file
 
 
+def writable_folder(output: StrPath, inputs: Iterable[Path] = ()) -> Path:
+    """Makes the folder. It must hold none of the `inputs`, which a result could replace."""
+    folder = Path(output).expanduser().resolve()
+    if any(file.parent == folder for file in inputs):
+        raise InputError(f"The folder {output} holds the input. Choose another for the output.")
+    try:
+        folder.mkdir(exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {output}: {error.strerror}.") from error
+    if not os.access(folder, os.W_OK):
+        raise InputError(f"Cannot write into {output}: it is read-only.")
+    return folder
+
+
+def write_jsonl(file: Path, rows: Iterable[object]) -> None:
+    from msgspec.json import encode
+
+    with replacing(file) as scratch, scratch.open("wb") as lines:
+        lines.writelines(encode(row) + b"\n" for row in rows)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch file that takes the place of `path` only if the block ends well."""

@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 
 import kbcomplete
 from kbcomplete.demo import CAPTIONS
-from kbcomplete.text.transformer import _FILES, _PINNED, SMALL_ENCODER
+from kbcomplete.text.encoder_names import PINNED, SMALL_ENCODER
+from kbcomplete.text.transformer import FILES
 from kbcomplete.text.vectors import PhraseVectors
 from kbcomplete.text.word_vectors import WordVectors, read_word_vectors
 
@@ -93,8 +94,8 @@ def test_a_phrase_is_its_own_entry_or_the_mean_of_its_words(tmp_path, own_cache)
 
 
 def test_a_folder_gives_what_the_hub_gives(tmp_path):
-    for name in _FILES:
-        shutil.copy(hf_hub_download(SMALL_ENCODER, name, revision=_PINNED[SMALL_ENCODER]), tmp_path)
+    for name in FILES:
+        shutil.copy(hf_hub_download(SMALL_ENCODER, name, revision=PINNED[SMALL_ENCODER]), tmp_path)
     phrases = ["trombone", "trumpet", "wet grass"]
     found = phrase_vectors(tmp_path)(phrases)
     np.testing.assert_allclose(found, phrase_vectors(SMALL_ENCODER)(phrases), atol=0.01)

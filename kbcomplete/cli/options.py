@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 import kbcomplete
-from kbcomplete.mining.settings import FAR_NEIGHBOURS, MOST_HOPS, ModelSettings
+from kbcomplete.mining.settings import FAR_NEIGHBOURS, MOST_HOPS, NETWORKS, ModelSettings
 
 Command = Callable[..., Any]
 
@@ -36,6 +36,14 @@ vectors_option = click.option(
     metavar="SOURCE",
     help="A hub model, a model's folder, or a GloVe, fastText or word2vec file.  "
     "[default: all-MiniLM-L6-v2 with all-mpnet-base-v2]",
+)
+encoder_option = click.option(
+    "--encoder",
+    metavar="MODEL",
+    help="A BERT, RoBERTa or ELECTRA to tune: a hub name or a folder.  [default: roberta-base]",
+)
+seed_option = click.option(
+    "--seed", type=click.IntRange(0), default=ModelSettings.seed, show_default=True
 )
 reviewer_option = click.option(
     "--reviewer", metavar="NAME", help="Who decides.  [default: KBC_REVIEWER, or your login name]"
@@ -121,6 +129,13 @@ def corpus_option(command: Command) -> Command:
 
 model_options = _all_of(
     click.option(
+        "--model",
+        type=click.Choice(NETWORKS),
+        default=ModelSettings.network,
+        show_default=True,
+        help="The network: kbc's own, or that of Zou, Lu and Sun, which finds far fewer facts.",
+    ),
+    click.option(
         "--hops",
         type=click.IntRange(1, MOST_HOPS),
         default=ModelSettings.hops,
@@ -134,7 +149,7 @@ model_options = _all_of(
         show_default=True,
         help=f"The GCN's edges a concept; beyond the first hop, at most {FAR_NEIGHBOURS}.",
     ),
-    click.option("--seed", type=click.IntRange(0), default=ModelSettings.seed, show_default=True),
+    seed_option,
     vectors_option,
     device_option,
 )

@@ -67,6 +67,7 @@ def evaluate(
     hide: Hide = "pairs",
     without: Sequence[str] = (),
     report: StrPath | None = None,
+    model: str = ModelSettings.network,
     hops: int = ModelSettings.hops,
     neighbours: int = ModelSettings.neighbours,
     seed: int = ModelSettings.seed,
@@ -81,7 +82,7 @@ def evaluate(
     salts = [salts] if isinstance(salts, str) else list(dict.fromkeys(map(str, salts)))
     if hide not in get_args(Hide) or not salts:
         raise InputError("Give at least one salt, and hide either pairs or concepts.")
-    settings = ModelSettings.of(hops, neighbours, seed, vectors, without)
+    settings = ModelSettings.of(hops, neighbours, seed, vectors, model, without)
     choose_device(device)
     corpus = as_corpus(corpus)
     file = None if report is None else output_file(report, corpus)

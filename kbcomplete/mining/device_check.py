@@ -79,8 +79,9 @@ def _results(
     stored: StoredModel, device: torch.device, *, exact: bool
 ) -> tuple[torch.Tensor, torch.Tensor]:
     network = stored.network(device)
-    if network.context:
-        network.context.train()  # cuDNN keeps no gradients otherwise, and there is no dropout in it
+    for layer in network.modules():
+        if isinstance(layer, torch.nn.LSTM):
+            layer.train()  # cuDNN keeps no gradients otherwise, and there is no dropout in it
     confidences = []
     for batch, targets in recorded_batches(stored.folder, device):
         with nullcontext() if exact else mixed_precision(device):

@@ -45,6 +45,7 @@ def train(
     graph: Graph,
     corpus: CorpusSource,
     *,
+    model: str = ModelSettings.network,
     hops: int = ModelSettings.hops,
     neighbours: int = ModelSettings.neighbours,
     seed: int = ModelSettings.seed,
@@ -52,7 +53,7 @@ def train(
     device: str = "auto",
 ) -> StoredModel:
     """Train and store a model, whether or not one fits already. Resumes an interrupted run."""
-    settings = ModelSettings.of(hops, neighbours, seed, vectors)
+    settings = ModelSettings.of(hops, neighbours, seed, vectors, model)
     return train_on(Workbench(graph, corpus, settings, device))
 
 

@@ -7,12 +7,13 @@ from dataclasses import asdict, dataclass
 import msgspec
 
 from kbcomplete.facts import Candidate, relation_names
+from kbcomplete.files import write_jsonl
 from kbcomplete.graph.connection import Graph
 from kbcomplete.mining.findings import Findings, find_facts
 from kbcomplete.mining.known import KnownFacts
 from kbcomplete.mining.model_store import StoredModel
 from kbcomplete.mining.models import model_for
-from kbcomplete.mining.output import output_file, write_jsonl
+from kbcomplete.mining.output import output_file
 from kbcomplete.mining.settings import DEFAULT_TOP, ModelSettings, Selection
 from kbcomplete.mining.support import Support
 from kbcomplete.mining.workbench import Workbench
@@ -49,6 +50,7 @@ def mine(
     new_concepts: bool = True,
     dry_run: bool = False,
     output: StrPath | None = None,
+    model: str = ModelSettings.network,
     hops: int = ModelSettings.hops,
     neighbours: int = ModelSettings.neighbours,
     seed: int = ModelSettings.seed,
@@ -63,28 +65,28 @@ def mine(
     With `new_concepts`, phrases that recur in the corpus are proposed though the graph lacks them.
     `scheduler` is the address of a Dask scheduler, whose workers then link and count the corpus.
     """
-    settings = ModelSettings.of(hops, neighbours, seed, vectors)
+    settings = ModelSettings.of(hops, neighbours, seed, vectors, model)
     selection = Selection(top, min_confidence, relation_names(relations), unfiltered, new_concepts)
     corpus = as_corpus(corpus)
     file = None if output is None else output_file(output, corpus)
     bench = Workbench(graph, corpus, settings, device, scheduler)
     assert bench.text
     known = KnownFacts.among(graph, bench.concepts)
-    model = model_for(bench, needs_text=bench.text.can_teach(known))
+    scorer = model_for(bench, needs_text=bench.text.can_teach(known))
     support = Support(bench.text)
-    findings = find_facts(bench, model, known, selection, support)
+    findings = find_facts(bench, scorer, known, selection, support)
     candidates = _as_candidates(findings)
     if file:
         write_jsonl(file, candidates)
     added, run_id = 0, None
     if not dry_run:
         log.info("Writing %s candidates to %s.", f"{len(candidates):,}", graph.description)
-        about = {"corpus": corpus.digest, "model": model.stored.folder.name}
+        about = {"corpus": corpus.digest, "model": scorer.stored.folder.name}
         run = about | asdict(settings) | {"vectors": bench.table.identity} | asdict(selection)
         run_id = hashlib.sha256(msgspec.json.encode(run)).hexdigest()[:12]
         added = write_back(graph, findings, support, run_id, run | {"files": corpus.source_names})
     sizes = (len(corpus), corpus.sentence_count, len(bench.text.counted.keys))
-    return MiningResult(candidates, added, model.stored, model.trained, *sizes, run_id)
+    return MiningResult(candidates, added, scorer.stored, scorer.trained, *sizes, run_id)
 
 
 def _as_candidates(findings: Findings) -> list[Candidate]:

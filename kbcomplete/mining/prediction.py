@@ -43,6 +43,7 @@ def predict(
     *,
     top: int = 10,
     unfiltered: bool = False,
+    model: str = ModelSettings.network,
     hops: int = ModelSettings.hops,
     neighbours: int = ModelSettings.neighbours,
     seed: int = ModelSettings.seed,
@@ -68,7 +69,7 @@ def predict(
     named = [RELATION_NUMBERS[name] for name in relation_names(relation or ())]
     relations = np.array(named) if named else np.flatnonzero(TYPED | unfiltered)
 
-    bench = Workbench(graph, None, ModelSettings.of(hops, neighbours, seed, vectors), device)
+    bench = Workbench(graph, None, ModelSettings.of(hops, neighbours, seed, vectors, model), device)
     network = model_for(bench, needs_text=False).network
     anchor, *fixed = bench.concepts_named(names_meant(graph, typed_in))
     others = np.array(fixed)

@@ -15,6 +15,7 @@ FAR_NEIGHBOURS = 5
 BEST_CONNECTED = 5000
 #: What an ablation can leave out. Without the text there is no context, without the graph no GCN.
 PARTS = ("text", "context", "graph", "gcn", "pair-head")
+NETWORKS = ("default", "paper")
 DEFAULT_SALTS = ("1", "2", "3")
 DEFAULT_TOP = 5000
 DEFAULT_MIN_CONFIDENCE = 0.3
@@ -33,6 +34,7 @@ class ModelSettings:
     #: A hub model, a model's folder, or a file of word vectors. None for the default pair.
     vectors: str | None = None
     without: tuple[str, ...] = ()
+    network: str = NETWORKS[0]
 
     def __post_init__(self) -> None:
         if not 1 <= self.hops <= MOST_HOPS or self.neighbours < 1 or not 0 <= self.seed < 2**32:
@@ -42,6 +44,10 @@ class ModelSettings:
             )
         if unknown := set(self.without).difference(PARTS):
             raise InputError(f"There is no part {min(unknown)!r}. Choose from {', '.join(PARTS)}.")
+        if self.network not in NETWORKS:
+            raise InputError(f"There is no model {self.network!r}. Choose {' or '.join(NETWORKS)}.")
+        if self.is_paper and self.without:
+            raise InputError("`kbc reproduce mining` has the ablations of the paper's model.")
 
     @classmethod
     def of(
@@ -50,11 +56,17 @@ class ModelSettings:
         neighbours: int,
         seed: int,
         vectors: StrPath | None,
+        model: str = NETWORKS[0],
         without: Sequence[str] = (),
     ) -> Self:
         """From a call's arguments."""
         parts = (without,) if isinstance(without, str) else tuple(without)
-        return cls(hops, neighbours, seed, None if vectors is None else os.fspath(vectors), parts)
+        source = None if vectors is None else os.fspath(vectors)
+        return cls(hops, neighbours, seed, source, parts, model)
+
+    @property
+    def is_paper(self) -> bool:
+        return self.network == "paper"
 
     @property
     def reads_graph(self) -> bool:
@@ -63,6 +75,12 @@ class ModelSettings:
     @property
     def caps(self) -> list[int]:
         return [self.neighbours] + [min(self.neighbours, FAR_NEIGHBOURS)] * (self.hops - 1)
+
+
+def checked_seeds(seeds: Sequence[int]) -> list[int]:
+    if not seeds or not all(0 <= seed < 2**32 for seed in seeds):
+        raise InputError("Give at least one seed, each from 0 to 2**32 - 1.")
+    return list(dict.fromkeys(seeds))
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,7 @@ class Surroundings:
         hidden: Array,
     ) -> None:
         self.concepts, self.table = concepts, table
-        self._graph, self._settings = graph, settings
+        self._graph, self.settings = graph, settings
         self._sampler = Neo4jSampler(
             graph,
             hops=settings.hops,
@@ -131,7 +131,7 @@ class Surroundings:
 
     def _edges(self, owners: Array, concepts: Array) -> tuple[Array, Array]:
         """Their edges as (owner, type, the neighbour's row), and the neighbours' ids."""
-        if not self._settings.reads_graph:
+        if not self.settings.reads_graph:
             owners, concepts = owners[:0], concepts[:0]
         hop = self._sampler.hop(concepts, WIDEST)
         rows = self.table.concept_rows(hop.neighbours)

@@ -13,11 +13,13 @@ from kbcomplete.errors import ModelError
 from kbcomplete.mining.batching import Batcher
 from kbcomplete.mining.checkpoint import TrainingState
 from kbcomplete.mining.examples import ROUNDS, Examples, Round
+from kbcomplete.mining.settings import ModelSettings
+from kbcomplete.mining.vector_table import VectorTable
 from kbcomplete.mining.windows import Windows
 from kbcomplete.mining.workbench import Workbench
 from kbcomplete.model.batch import Labelled, Targets
 from kbcomplete.model.calibration import fit_calibration
-from kbcomplete.model.device import prefetched
+from kbcomplete.model.device import prefetched, seeded
 from kbcomplete.model.loss import Scores, loss
 from kbcomplete.model.scorer import Architecture, FactScorer
 from kbcomplete.model.steps import LEARNING_RATE, new_optimisers, score, training_step
@@ -36,18 +38,23 @@ _UNREAD_SHARE = 0.65
 _LEAST_GAIN = 0.002
 
 
+def architecture_for(settings: ModelSettings, table: VectorTable) -> Architecture:
+    without = set(settings.without)
+    return Architecture(
+        table.size,
+        table.detail_size,
+        LONGEST_PHRASE,
+        hops=0 if without & {"graph", "gcn"} else settings.hops,
+        reads_context=not without & {"text", "context"},
+        pair_aware="pair-head" not in without,
+        paper=settings.is_paper,
+    )
+
+
 class Trainer:
     def __init__(self, bench: Workbench, examples: Examples, *, thorough: bool) -> None:
         self._examples, self._settings, self._device = examples, bench.settings, bench.device
-        without = set(bench.settings.without)
-        self._architecture = Architecture(
-            bench.table.size,
-            bench.table.detail_size,
-            LONGEST_PHRASE,
-            hops=0 if without & {"graph", "gcn"} else bench.settings.hops,
-            reads_context=not without & {"text", "context"},
-            pair_aware="pair-head" not in without,
-        )
+        self._architecture = architecture_for(bench.settings, bench.table)
         self._windows = Windows(bench.corpus, examples.pairs, bench.table)
         self._batcher = Batcher(examples.pairs, examples.around, self._windows)
         self._batch_size = int(np.clip(examples.pairs_an_epoch // 200, 128, 1024))
@@ -58,9 +65,7 @@ class Trainer:
 
     def run(self, checkpoint: Path) -> TrainingState:
         """Train until validation stops improving, from the checkpoint if there is one."""
-        gpus = [self._device] if self._device.type == "cuda" else []
-        with torch.random.fork_rng(gpus):
-            torch.manual_seed(self._settings.seed)
+        with seeded(self._settings.seed, self._device):
             start = FactScorer(self._architecture)
             # Moved after copying: the move lays an LSTM's weights out as cuDNN wants them.
             model, averaged, best = (copy.deepcopy(start).to(self._device) for _ in range(3))

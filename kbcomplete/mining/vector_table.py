@@ -9,20 +9,23 @@ import torch
 from kbcomplete.arrays import Array
 from kbcomplete.graph.concepts import concept_details
 from kbcomplete.graph.connection import Graph
+from kbcomplete.mining.settings import ModelSettings
 from kbcomplete.model.device import mixed_precision, out_of_memory
-from kbcomplete.text.transformer import LARGE_ENCODER, SMALL_ENCODER
+from kbcomplete.text.encoder_names import LARGE_ENCODER, SMALL_ENCODER
 from kbcomplete.text.vectors import PhraseVectors
 
 _FIRST_ROWS = 1_500_000
 
 
 class VectorTable:
-    def __init__(self, graph: Graph, device: torch.device, source: str | None) -> None:
+    def __init__(self, graph: Graph, device: torch.device, settings: ModelSettings) -> None:
+        source = settings.vectors
         self._graph, self._device = graph, device
         precision = partial(mixed_precision, device)
         self._embed = PhraseVectors(SMALL_ENCODER if source is None else source, device, precision)
         # Too slow for all the neighbours, which are ten times as many as the concepts in pairs.
-        self._detail = PhraseVectors(LARGE_ENCODER, device, precision) if source is None else None
+        is_detailed = source is None and not settings.is_paper
+        self._detail = PhraseVectors(LARGE_ENCODER, device, precision) if is_detailed else None
         self.size, self.detail_size = self._embed.size, self._detail.size if self._detail else 0
         #: Names the vectors' content, wherever it is kept.
         self.identity = "+".join(one.identity for one in (self._embed, self._detail) if one)

@@ -28,11 +28,13 @@ class Windows:
         self._breaks, self._lengths = sizes[:, 0], sizes.sum(axis=1)
         self._starts = np.cumsum(self._lengths) - self._lengths
 
+    def lengths(self, numbers: Array) -> Array:
+        return np.asarray(self._lengths[np.searchsorted(self._numbers, numbers)])
+
     def reading_order(self, pairs: Pairs) -> Array:
         """The pairs' rows, so ordered that a batch has few windows, all of about one length."""
         numbers, lengths = pairs.windows(), np.zeros(len(pairs), np.int64)
-        places = np.searchsorted(self._numbers, numbers[pairs.has_window])
-        lengths[pairs.has_window] = self._lengths[places]
+        lengths[pairs.has_window] = self.lengths(numbers[pairs.has_window])
         return np.lexsort((numbers, lengths))
 
     def tensors(self, pairs: Pairs) -> dict[str, torch.Tensor]:

@@ -35,7 +35,7 @@ class Workbench:
         if self.corpus and (complaint := language_complaint(self.corpus)):
             raise InputError(f"{complaint} Translate it, or leave it out.")
         self.state = require_loaded(graph)
-        self.table = VectorTable(graph, self.device, settings.vectors)
+        self.table = VectorTable(graph, self.device, settings)
         self.text = None if self.corpus is None else LinkedCorpus(graph, self.corpus, scheduler)
         #: The sorted ids of the corpus's concepts, new ones included.
         self.concepts = self.text.concepts if self.text else np.empty(0, np.int64)

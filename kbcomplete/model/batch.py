@@ -1,5 +1,6 @@
 """What the network reads."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 from typing import Self
 
@@ -57,6 +58,18 @@ class PairBatch:
 
     def concept_vectors(self) -> Tensor:
         return self.vectors[self.nodes[: len(self.degrees)]]
+
+    def by_layer(self) -> Iterator[tuple[Tensor, Tensor, int]]:
+        """For each GCN layer: its edges, their types, and the number of nodes that they lead to.
+
+        The first layer's sources are rows of `vectors`, so that it reads the table in place.
+        """
+        source, target = self.edge_index
+        edge_index = torch.stack([self.nodes[source], target])
+        for hops in range(len(self.edges_by_hop), 0, -1):
+            edges = sum(self.edges_by_hop[:hops])
+            yield edge_index[:, :edges], self.edge_type[:edges], sum(self.nodes_by_hop[:hops])
+            edge_index = self.edge_index
 
     def part(self, start: int, stop: int) -> Self:
         """Some of the pairs, with all of the concepts and sentences."""

@@ -3,7 +3,6 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-import torch
 from torch import Tensor, nn
 
 from kbcomplete.model.batch import PairBatch
@@ -35,17 +34,12 @@ class KnowledgeEncoder(nn.Module):
         self.highway = Highway(size)
 
     def forward(self, batch: PairBatch) -> Knowledge:
-        source, target = batch.edge_index
-        # The first layer reads the table of vectors in place.
-        x, edge_index = batch.vectors, torch.stack([batch.nodes[source], target])
-        for depth, layer in enumerate(self.layers):
-            hops_left = len(self.layers) - depth
-            nodes, edges = sum(batch.nodes_by_hop[:hops_left]), sum(batch.edges_by_hop[:hops_left])
+        x = batch.vectors
+        for depth, (layer, edges) in enumerate(zip(self.layers, batch.by_layer(), strict=True)):
             assert isinstance(layer, RelationWeightedConv)
-            x, sums = layer.with_sums(x, edge_index[:, :edges], batch.edge_type[:edges], nodes)
+            x, sums = layer.with_sums(x, *edges)
             if not depth:
                 profiles = nn.functional.normalize(sums[: batch.nodes_by_hop[0]], eps=0.01)
-            if hops_left > 1:
-                x = x + self.own[depth](batch.vectors.index_select(0, batch.nodes[:nodes]))
-            edge_index = batch.edge_index
+            if depth < len(self.own):
+                x = x + self.own[depth](batch.vectors.index_select(0, batch.nodes[: len(x)]))
         return Knowledge(self.highway(self.norm(x)), profiles)

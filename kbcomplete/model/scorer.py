@@ -1,4 +1,4 @@
-"""The default network."""
+"""The network that scores facts."""
 
 from dataclasses import dataclass
 
@@ -11,6 +11,7 @@ from kbcomplete.model.head import PairHead
 from kbcomplete.model.knowledge import Knowledge, KnowledgeEncoder
 from kbcomplete.model.linear_head import LinearHead
 from kbcomplete.model.loss import Scores
+from kbcomplete.model.paper import PaperLayers, PaperNetwork
 
 
 @dataclass(frozen=True)
@@ -26,10 +27,12 @@ class Architecture:
     context_size: int = 64
     hidden: int = 512
     dropout: float = 0.5
+    #: The paper's network, in place of all the rest.
+    paper: bool = False
 
 
 class FactScorer(nn.Module):
-    """Context and knowledge layers under the pair-aware head."""
+    """Context and knowledge layers under the pair-aware head, or else the paper's network."""
 
     #: For pairs without text, and with it.
     calibration: Tensor
@@ -37,20 +40,27 @@ class FactScorer(nn.Module):
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()
         self.architecture = a = architecture
-        self.context = (
-            ContextEncoder(a.vector_size, a.context_size, a.longest_phrase)
-            if a.reads_context
-            else None
-        )
-        self.knowledge = KnowledgeEncoder(a.vector_size, a.size, a.hops) if a.hops else None
+        self.register_buffer("calibration", UNCALIBRATED.repeat(2, 1))
+        self.context = self.knowledge = None
+        if a.paper:
+            layers = PaperLayers("dilated" if a.reads_context else None, a.hops)
+            self.head: nn.Module = PaperNetwork(a.vector_size, a.longest_phrase, layers)
+            return
+        if a.reads_context:
+            self.context = ContextEncoder(a.vector_size, a.context_size, a.longest_phrase)
+        if a.hops:
+            self.knowledge = KnowledgeEncoder(a.vector_size, a.size, a.hops)
         self.head = (
             PairHead(a.vector_size + a.detail_size, a.size, a.context_size, a.hidden, a.dropout)
             if a.pair_aware
             else LinearHead(a.vector_size + a.size + a.context_size)
         )
-        self.register_buffer("calibration", UNCALIBRATED.repeat(2, 1))
 
     def forward(self, batch: PairBatch) -> Scores:
+        logits = self.head.as_scores if isinstance(self.head, PaperNetwork) else self._logits
+        return calibrated(Scores(*logits(batch)), self.calibration[batch.has_text.long()])
+
+    def _logits(self, batch: PairBatch) -> tuple[Tensor, Tensor]:
         a, concepts, zeros = self.architecture, len(batch.degrees), batch.vectors.new_zeros
         knowledge = (
             self.knowledge(batch)
@@ -58,5 +68,5 @@ class FactScorer(nn.Module):
             else Knowledge(zeros(concepts, a.size), zeros(concepts, a.vector_size))
         )
         context = self.context(batch) if self.context else zeros(*batch.ends.shape, a.context_size)
-        scores = Scores(*self.head(batch, knowledge, context))
-        return calibrated(scores, self.calibration[batch.has_text.long()])
+        logits: tuple[Tensor, Tensor] = self.head(batch, knowledge, context)
+        return logits

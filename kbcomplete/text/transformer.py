@@ -14,17 +14,12 @@ import torch
 from kbcomplete.errors import ModelError
 from kbcomplete.files import digest
 from kbcomplete.progress import progress_bar
+from kbcomplete.text.encoder_names import PINNED
 
 Precision = Callable[[], AbstractContextManager[Any]]
 
-SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-LARGE_ENCODER = "sentence-transformers/all-mpnet-base-v2"
-_PINNED = {
-    SMALL_ENCODER: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
-    LARGE_ENCODER: "e8c3b32edf5434bc2275fc9bab85f82640a19130",
-}
 #: None of them can run code.
-_FILES = ("config.json", "tokenizer.json", "model.safetensors")
+FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _UNUSED = ("pooler.", "decoder.")
 _TOKENS_A_BATCH = 2048
 _MOST_PIECES = 32
@@ -37,24 +32,24 @@ class Transformer:
         self._source, self._device, self._precision = source, device, precision
         folder = Path(source).expanduser()
         if folder.is_dir():
-            if lacking := [name for name in _FILES if not (folder / name).is_file()]:
+            if lacking := [name for name in FILES if not (folder / name).is_file()]:
                 raise ModelError(f"The folder {source} is no text encoder: it has no {lacking[0]}.")
-            digests = "".join(digest(folder / name) for name in _FILES)
+            digests = "".join(digest(folder / name) for name in FILES)
             self.identity = hashlib.sha256(digests.encode()).hexdigest()
         else:
-            folder = _hub_file(source, _FILES[0], _PINNED.get(source)).parent
+            folder = _hub_file(source, FILES[0], PINNED.get(source)).parent
             self.identity = folder.name  # the commit
-            for name in _FILES[1:]:
+            for name in FILES[1:]:
                 _hub_file(source, name, self.identity)
-        self._folder = folder
+        self.folder = folder
         try:
             config = json.loads((folder / "config.json").read_bytes())
-            self.size: int = config.get("hidden_size") or self._loaded[1].config.hidden_size
+            self.size: int = config.get("hidden_size") or self.loaded[1].config.hidden_size
         except ValueError as error:
             raise ModelError(f"The config.json of {source} is damaged ({error}).") from error
 
     def embed(self, phrases: list[str]) -> Iterator[tuple[Sequence[str], torch.Tensor]]:
-        tokenizer, network = self._loaded
+        tokenizer, network = self.loaded
         pieces = [tokenizer.encode(phrase).ids or [0] for phrase in phrases]
         by_length = sorted(zip(pieces, phrases, strict=True), key=lambda row: len(row[0]))
         with progress_bar("Embedding", len(phrases), " phrases") as bar:
@@ -68,10 +63,11 @@ class Transformer:
                     bar.update(len(batch))
 
     def unload(self) -> None:
-        vars(self).pop("_loaded", None)
+        vars(self).pop("loaded", None)
 
     @cached_property
-    def _loaded(self) -> tuple[Any, Any]:
+    def loaded(self) -> tuple[Any, Any]:
+        """The tokenizer and the network."""
         from tokenizers import Tokenizer
         from transformers import AutoModel, logging
 
@@ -79,11 +75,11 @@ class Transformer:
         logging.set_verbosity_error()  # it would list the weights of every head that we do not use
         logging.disable_progress_bar()
         try:
-            tokenizer = Tokenizer.from_file(str(self._folder / "tokenizer.json"))
+            tokenizer = Tokenizer.from_file(str(self.folder / "tokenizer.json"))
             # Loading must not move the seeded generator: a cold cache would change a model.
             with torch.random.fork_rng(devices=[]):
                 network, report = AutoModel.from_pretrained(
-                    self._folder,
+                    self.folder,
                     use_safetensors=True,
                     trust_remote_code=False,
                     dtype=torch.float32,

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from functools import cached_property
 from pathlib import Path
 
@@ -93,3 +93,8 @@ class PhraseVectors:
             with cache:
                 cache.executemany("INSERT OR IGNORE INTO vector VALUES (?, ?)", rows)
             yield from rows
+
+
+def phrase_vectors(source: str) -> PhraseVectors:
+    """On the CPU: for a few phrases, or for the source's identity."""
+    return PhraseVectors(source, torch.device("cpu"), nullcontext)
