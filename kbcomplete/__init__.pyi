@@ -12,6 +12,8 @@ from .evaluation.cn100k import reproduce_cn100k as reproduce_cn100k
 from .evaluation.hidden_facts import Evaluation as Evaluation
 from .evaluation.hidden_facts import Recovery as Recovery
 from .evaluation.hidden_facts import evaluate as evaluate
+from .evaluation.paper.reproduction import PaperResult as PaperResult
+from .evaluation.paper.reproduction import reproduce_mining as reproduce_mining
 from .facts import RELATIONS as RELATIONS
 from .facts import Candidate as Candidate
 from .facts import Triple as Triple
@@ -39,6 +41,16 @@ from .mining.pipeline import MiningResult as MiningResult
 from .mining.pipeline import mine as mine
 from .mining.prediction import Prediction as Prediction
 from .mining.prediction import predict as predict
+from .qa.answering import Answer as Answer
+from .qa.answering import QaAccuracy as QaAccuracy
+from .qa.answering import qa_answer as qa_answer
+from .qa.answering import qa_evaluate as qa_evaluate
+from .qa.mcscript.reproduction import McscriptReport as McscriptReport
+from .qa.mcscript.reproduction import reproduce_mcscript as reproduce_mcscript
+from .qa.question_files import read_questions as read_questions
+from .qa.questions import Question as Question
+from .qa.store import QaModel as QaModel
+from .qa.training import qa_train as qa_train
 from .review.browser import browse as browse
 from .review.decisions import Outcome as Outcome
 from .review.decisions import accept as accept

@@ -27,6 +27,8 @@ def away_from_the_users_graph(tmp_path_factory):
         for name in [name for name in os.environ if name.startswith("NEO4J_")]:
             patch.delenv(name)
         patch.setenv("KBC_HOME", str(tmp_path_factory.mktemp("unused") / "home"))
+        # These servers live for seconds, too short for the optimising compiler to pay.
+        patch.setenv("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1")
         yield
 
 

@@ -125,6 +125,8 @@ def test_a_server_killed_mid_write_and_a_backup_of_what_it_left(new_home, demo, 
             psutil.Process(graph.server.status().pid).kill()
             writer.kill()
         graph.close()
+        asked = [kbcomplete.Question(f"Tea {n}.", "What?", ["tea", "soup"], 0) for n in range(3)]
+        reader = kbcomplete.qa_train(graph, asked, members="lr")
         kbc("db", "backup", file, "--home", home)
         assert contents(graph) == before
 
@@ -141,6 +143,9 @@ def test_a_server_killed_mid_write_and_a_backup_of_what_it_left(new_home, demo, 
     with kbcomplete.connect(elsewhere) as graph:
         assert contents(graph) == before
         assert not kbcomplete.mine(graph, CAPTIONS).trained
+        assert kbcomplete.qa_answer(graph, asked) == kbcomplete.qa_answer(
+            graph, asked, model=reader.folder
+        )
         undo(graph)
         assert decided(graph) == {BANJO: "accepted"}
 
@@ -187,3 +192,11 @@ def test_a_graph_of_schema_1_is_migrated_with_its_decisions(trained):
     assert not kbcomplete.mine(trained, CAPTIONS).trained
     (banjo,) = kbcomplete.list_candidates(trained, concept="banjo", relations="UsedFor")
     assert (banjo.support, banjo.evidence[0]) == (1, "Old.")
+
+
+def test_a_write_of_candidates_that_is_repeated_adds_only_what_is_missing(queue):
+    accept(queue, BANJO.key)
+    later = kbcomplete.Triple("kazoo", "UsedFor", "music")
+    add_candidates(queue, [BANJO, later], run="run2")
+    assert [one.triple for one in kbcomplete.list_candidates(queue, run="run2")] == [later]
+    assert decided(queue) == {BANJO: "accepted"}

@@ -15,6 +15,7 @@ from kbcomplete.server.store import Filling, admin_tool, run_admin
 
 BACKUP_FORMAT = 1
 _MANIFEST, _DUMP = "kbc-backup.json", "neo4j.dump"
+_MODEL_FOLDERS = ("models", "qa")
 
 
 def backup(file: StrPath, home: StrPath | None = None) -> None:
@@ -34,8 +35,9 @@ def backup(file: StrPath, home: StrPath | None = None) -> None:
         with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
             archive.writestr(_MANIFEST, json.dumps({"format": BACKUP_FORMAT}))
             archive.write(dump, _DUMP)
-            for part in sorted(server.home.glob("models/[!.]*/*")):
-                archive.write(part, part.relative_to(server.home))
+            for kind in _MODEL_FOLDERS:
+                for part in sorted(server.home.glob(f"{kind}/[!.]*/**/*")):
+                    archive.write(part, part.relative_to(server.home))
 
 
 def restore(file: StrPath, home: StrPath | None = None) -> Path | None:
@@ -61,10 +63,11 @@ def restore(file: StrPath, home: StrPath | None = None) -> Path | None:
         old_home = server.home / f"replaced-{stamp}" if server.has_store else None
         load = ["database", "load", "neo4j", "--from-path=."]
         server.replace_store(Filling(load, [Path(scratch, _DUMP)]), old_home)
-        (server.home / "models").mkdir(exist_ok=True)
-        for model in scratch.glob("models/*/"):
-            if not (server.home / "models" / model.name).exists():
-                shutil.move(model, server.home / "models")
+        for kind in _MODEL_FOLDERS:
+            for model in scratch.glob(f"{kind}/*/"):
+                (server.home / kind).mkdir(exist_ok=True)
+                if not (server.home / kind / model.name).exists():
+                    shutil.move(model, server.home / kind)
         if was_running:
             server.start()
     return old_home

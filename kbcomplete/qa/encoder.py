@@ -1,0 +1,110 @@
+"""A fine-tuned transformer as a reader."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
+from functools import cache
+from pathlib import Path
+from typing import Self
+
+import torch
+from torch import nn
+
+from kbcomplete.errors import InputError, ModelError
+from kbcomplete.mining.tensor_files import read_tensors, write_tensors
+from kbcomplete.model.fitting import Schedule
+from kbcomplete.model.packed_reader import PackedReader, Packs
+from kbcomplete.qa.neural import Batch, NeuralReader
+from kbcomplete.qa.questions import Question, by_story
+from kbcomplete.sequences import batches
+from kbcomplete.text.encoder_names import READING_ENCODER
+from kbcomplete.text.transformer import FILES, Transformer
+
+#: These take positions and a mask as `PackedReader` gives them.
+_KINDS = ("bert", "electra", "roberta", "xlm-roberta")
+#: In the encoder's tokens. A part of a story and a choice must fit into 512 positions.
+_PART, _LONGEST_QUESTION, _LONGEST_CHOICE, _LONGEST_STORY = 380, 60, 60, 3000
+_CHOICES_A_PACK, _PACKS_A_BATCH, _TOKENS_A_BATCH = 32, 3, 2000
+_OUTPUT_FILE = "output.safetensors"
+
+#: A token, and its values in `Packs`: position, segment and sentence.
+Slot = tuple[int, int, int, int]
+
+
+class Encoder(NeuralReader):
+    default_source, schedule = READING_ENCODER, Schedule(epochs=2, rate=4e-5)
+
+    def __init__(self, source: str, device: torch.device) -> None:
+        transformer = Transformer(source, device, nullcontext)
+        self.device, self._folder = device, transformer.folder
+        tokenizer, encoder = transformer.loaded
+        if encoder.config.model_type not in _KINDS:
+            raise ModelError(
+                f"{source} is of the kind {encoder.config.model_type}. Name an encoder of one of "
+                f"these: {', '.join(_KINDS)}."
+            )
+        tokenizer.no_truncation()
+        self._start, self._end = tokenizer.encode("").ids
+        self._ids = cache(lambda text: tokenizer.encode(f" {text}", add_special_tokens=False).ids)
+        self.network: PackedReader = PackedReader(encoder).to(device)
+
+    @classmethod
+    def open(cls, folder: Path, device: torch.device) -> Self:
+        reader = cls(str(folder), device)
+        reader.network.output.load_state_dict(read_tensors(folder / _OUTPUT_FILE)[0])
+        return reader
+
+    def save(self, folder: Path) -> None:
+        *settings, weights = FILES
+        for name in settings:
+            shutil.copyfile(self._folder / name, folder / name)
+        write_tensors(folder / weights, self.network.encoder.state_dict())
+        write_tensors(folder / _OUTPUT_FILE, self.network.output.state_dict())
+
+    def batches(self, questions: Sequence[Question]) -> Iterator[Batch]:
+        packs = [
+            (places, self._pack([questions[place] for place in places]))
+            for story in by_story(questions)
+            for places in batches(
+                story, max(1, _CHOICES_A_PACK // max(len(questions[one].choices) for one in story))
+            )
+        ]
+        packs.sort(key=lambda pack: len(pack[1]))
+        while packs:
+            count = min(_PACKS_A_BATCH, max(1, _TOKENS_A_BATCH // len(packs[-1][1])))
+            packs, chosen = packs[:-count], packs[-count:]
+            rows, before = [torch.tensor(slots) for _, slots in chosen], 0
+            for row in rows:
+                row[row[:, 2] > 0, 2] += before
+                before = int(row[-1, 2])
+            columns = nn.utils.rnn.pad_sequence(rows, batch_first=True).to(self.device).unbind(2)
+            yield [place for places, _ in chosen for place in places], Packs(*columns)
+
+    def _pack(self, questions: list[Question]) -> list[Slot]:
+        """Each part of a long story starts at position 0, and each choice where the first ends."""
+        story = [
+            (token, number)
+            for number, sentence in enumerate(questions[0].sentences, 1)
+            for token in self._ids(sentence)
+        ]
+        if len(story) > _LONGEST_STORY:
+            raise InputError(
+                f"The story of {questions[0].id or questions[0].question!r} has {len(story):,} "
+                f"tokens, and the encoder reads up to {_LONGEST_STORY:,}. Shorten it."
+            )
+        slots = [
+            (token, position, -number, sentence)
+            for number, part in enumerate(batches(story, _PART), 1)
+            for position, (token, sentence) in enumerate([(self._start, 0), *part, (self._end, 0)])
+        ]
+        choices = [
+            self._ids(one.question)[-_LONGEST_QUESTION:] + self._ids(choice)[:_LONGEST_CHOICE]
+            for one in questions
+            for choice in one.choices
+        ]
+        first = min(len(story), _PART) + 2
+        return slots + [
+            (token, position, number, 0)
+            for number, tokens in enumerate(choices, 1)
+            for position, token in enumerate([self._end, *tokens], first)
+        ]

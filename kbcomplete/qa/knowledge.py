@@ -1,0 +1,56 @@
+"""The facts in Neo4j that join a choice to its question and its story."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from kbcomplete.facts import RELATIONS, Triple
+from kbcomplete.graph.concepts import concepts_starting_with
+from kbcomplete.graph.connection import Graph
+from kbcomplete.graph.neighbourhoods import facts_among
+from kbcomplete.graph.schema import require_loaded
+from kbcomplete.qa.questions import Question
+from kbcomplete.text.linking import Linker
+from kbcomplete.text.sentences import tokenise
+
+
+class Link(NamedTuple):
+    #: `question` or `story`.
+    reaches: str
+    #: The choice's concept.
+    concept: str
+    fact: Triple
+
+
+class Knowledge:
+    """Reads all that concerns `questions` at once. Pending and rejected candidates are no facts."""
+
+    def __init__(self, graph: Graph, questions: Sequence[Question]) -> None:
+        texts = list(
+            {text for one in questions for text in (one.story, one.question, *one.choices)}
+        )
+        require_loaded(graph)
+        linker = Linker(partial(concepts_starting_with, graph, proposed=False))
+        found = linker.link(list(map(tokenise, texts)))
+        ids = [{mention.concept for mention in mentions} for mentions in found]
+        name = linker.names.__getitem__
+        self._concepts = {text: set(map(name, its)) for text, its in zip(texts, ids, strict=True)}
+        among = facts_among(graph, np.array(sorted(set().union(*ids)), np.int64)).tolist()
+        self.facts = sorted(Triple(name(h), RELATIONS[r].name, name(t)) for h, r, t in among)
+        self._between: defaultdict[str, dict[str, list[Triple]]] = defaultdict(dict)
+        for fact in self.facts:
+            self._between[fact.head].setdefault(fact.tail, []).append(fact)
+            self._between[fact.tail].setdefault(fact.head, []).append(fact)
+
+    def links(self, question: Question, choice: str) -> list[Link]:
+        """A concept that stands in the story needs no fact to reach it, and so for the question."""
+        return [
+            Link(reaches, concept, fact)
+            for reaches, text in (("question", question.question), ("story", question.story))
+            for concept in sorted(self._concepts[choice] - self._concepts[text])
+            for other in sorted(self._between[concept].keys() & self._concepts[text])
+            for fact in self._between[concept][other]
+        ]

@@ -1,0 +1,99 @@
+"""Reading questions from MCScript's XML and from JSON Lines."""
+
+import codecs
+import io
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from xml.etree.ElementTree import Element, ParseError
+
+import msgspec
+from defusedxml import DefusedXmlException, ElementTree
+
+from kbcomplete.errors import InputError
+from kbcomplete.files import read_blocks
+from kbcomplete.places import StrPath
+from kbcomplete.qa.questions import Question
+
+QuestionSource = StrPath | Question | Iterable[Question]
+#: In bytes. It bounds what a small compressed file can unpack to.
+LARGEST_FILE = 256 << 20
+_MARKS = {"true": True, "false": False, "": False}
+
+
+class _Row(msgspec.Struct):
+    story: str
+    question: str
+    choices: list[str]
+    correct: int | None = None
+    id: str | int | None = None
+    type: str | None = None
+
+
+def as_questions(source: QuestionSource) -> list[Question]:
+    if isinstance(source, str | os.PathLike):
+        return read_questions(source)
+    if not (questions := [source] if isinstance(source, Question) else list(source)):
+        raise InputError("There are no questions.")
+    return questions
+
+
+def read_questions(file: StrPath) -> list[Question]:
+    """MCScript's XML or JSON Lines, plain or compressed. `-` is standard input."""
+    label, content = "standard input" if file == "-" else str(file), io.BytesIO()
+    for block in read_blocks(file, label):
+        if content.write(block) and content.tell() > LARGEST_FILE:
+            raise InputError(f"{label} holds over {LARGEST_FILE >> 20} MB. Split it.")
+    data = content.getvalue().removeprefix(codecs.BOM_UTF8)
+    is_xml = data.lstrip().startswith(
+        (b"<", codecs.BOM_UTF16_LE + b"<", codecs.BOM_UTF16_BE + b"\0<")
+    )
+    questions = list(_from_xml(data, label) if is_xml else _from_jsonl(data, label))
+    if not questions:
+        raise InputError(f"{label} has no questions.")
+    return questions
+
+
+def _from_jsonl(data: bytes, label: str) -> Iterator[Question]:
+    for number, line in enumerate(data.splitlines(), 1):
+        try:
+            if line := line.removeprefix(codecs.BOM_UTF8).strip():
+                row = msgspec.json.decode(line, type=_Row)
+                name = str(number if row.id is None else row.id)
+                yield Question(
+                    row.story, row.question, row.choices, row.correct, name, row.type or ""
+                )
+        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+            raise InputError(
+                f"{label}, line {number}: {error}. Expected MCScript's XML, or JSON Lines in UTF-8 "
+                'with "story", "question" and "choices".'
+            ) from error
+        except InputError as error:
+            raise InputError(f"{label}, line {number}: {error}") from error
+
+
+def _from_xml(data: bytes, label: str) -> Iterator[Question]:
+    try:
+        root = ElementTree.fromstring(data)
+    except DefusedXmlException as error:
+        raise InputError(f"{label} declares XML entities, which kbc does not expand.") from error
+    except (ParseError, LookupError, ValueError) as error:
+        raise InputError(f"{label} is not well-formed XML: {error}.") from error
+    for story_number, instance in enumerate(root.iter("instance")):
+        story = " ".join("".join(text.itertext()) for text in instance.findall("text"))
+        for number, element in enumerate(instance.findall("questions/question")):
+            name = f"{instance.get('id', story_number)}-{element.get('id', number)}"
+            try:
+                yield replace(_question(story, element), id=name)
+            except InputError as error:
+                raise InputError(f"{label}, question {name}: {error}") from error
+
+
+def _question(story: str, element: Element) -> Question:
+    answers = element.findall("answer")
+    marks = [_MARKS.get(answer.get("correct", "").strip().lower()) for answer in answers]
+    if None in marks or marks.count(True) > 1:
+        raise InputError("`correct` must be True for at most one answer, and False for the others.")
+    choices = [answer.get("text", "") for answer in answers]
+    correct = marks.index(True) if any(marks) else None
+    return Question(story, element.get("text", ""), choices, correct, type=element.get("type", ""))

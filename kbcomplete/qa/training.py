@@ -1,0 +1,77 @@
+"""Training an ensemble on a user's questions."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from kbcomplete.errors import InputError
+from kbcomplete.graph.connection import Graph
+from kbcomplete.graph.schema import is_loaded
+from kbcomplete.mining.settings import checked_seeds
+from kbcomplete.places import StrPath
+from kbcomplete.progress import log
+from kbcomplete.qa.ensemble import cross_validated, fit_weights, story_folds
+from kbcomplete.qa.knowledge import Knowledge
+from kbcomplete.qa.members import Recipe, train_member
+from kbcomplete.qa.question_files import QuestionSource, as_questions
+from kbcomplete.qa.questions import answer_key, are_right, by_story
+from kbcomplete.qa.settings import DEFAULT_MEMBERS, MEMBERS
+from kbcomplete.qa.store import QA_FORMAT, QaCard, QaModel, models_folder
+from kbcomplete.sequences import chosen_from
+
+
+def qa_train(
+    graph: Graph,
+    questions: QuestionSource,
+    *,
+    dev: QuestionSource | None = None,
+    members: Sequence[str] = (),
+    encoder: StrPath | None = None,
+    vectors: StrPath | None = None,
+    seed: int = 0,
+    device: str = "auto",
+) -> QaModel:
+    """Train and store an ensemble of `members`. `graph` need not be loaded.
+
+    `dev` chooses epochs and weighs the members; by default it is a tenth of the stories.
+    """
+    kinds = set(chosen_from(MEMBERS, members or DEFAULT_MEMBERS, "member"))
+    sources = {"encoder": encoder, "attention": vectors}
+    kinds |= {kind for kind, source in sources.items() if source is not None}
+    checked_seeds([seed])
+    train = as_questions(questions)
+    if dev is None:
+        is_held = story_folds(train, seed) < 1 + (len(by_story(train)) <= 10)
+        train, held = ([train[one] for one in np.flatnonzero(mask)] for mask in (~is_held, is_held))
+    else:
+        held = as_questions(dev)
+    answer_key(train + held)
+    if not train or len(by_story(held)) < 2:
+        raise InputError("There are too few stories: give one to train on, and two more for dev.")
+    if not members and is_loaded(graph):
+        kinds.add("knowledge")
+    knowledge = Knowledge(graph, train + held) if "knowledge" in kinds else None
+    models_folder(graph.home)
+    if knowledge:
+        kinds.add("lr")  # it stands in where the model is used with no graph
+
+    trained, scores = {}, {}
+    for kind in chosen_from(MEMBERS, list(kinds), "member"):
+        log.info("Training the member %s on %s questions.", kind, f"{len(train):,}")
+        source = sources.get(kind)
+        recipe = Recipe(kind, None if source is None else str(source), seed)
+        trained[kind] = train_member(recipe, train, held, knowledge, device)
+        scores[kind] = trained[kind].read(held).scores
+
+    def weights_of(names: list[str]) -> dict[str, float]:
+        weights = fit_weights(np.stack([scores[name] for name in names]), held)
+        return dict(zip(names, weights.tolist(), strict=True))
+
+    without_graph = [kind for kind in scores if kind != "knowledge"]
+    with_graph = [kind for kind in scores if kind != "lr" or not knowledge]
+    together = cross_validated(np.stack([scores[name] for name in with_graph]), held)
+    accuracy = 100 * float(are_right(together, held).mean())
+    log.info("Together they get %.2f%% of %s dev questions right.", accuracy, f"{len(held):,}")
+    weights = (weights_of(with_graph), weights_of(without_graph))
+    card = QaCard(QA_FORMAT, *weights, len(train), len(held), accuracy, seed)
+    return QaModel.save(graph.home, card, trained)

@@ -1,0 +1,52 @@
+"""`kbc reproduce mcscript`."""
+
+import pytest
+from helpers import jsonl, kbc
+
+import kbcomplete
+from kbcomplete import Question
+from kbcomplete.qa.mcscript import experiments
+from kbcomplete.qa.mcscript.negative_sampling import with_negatives
+from kbcomplete.qa.mcscript.systems import SYSTEMS
+
+
+@pytest.mark.parametrize("kept", [False, True])
+def test_sampled_negatives_never_repeat_the_right_answer(kept):
+    answers = [["no", "Yes."], ["yes", "No!"], ["at home", "at work"], ["one", "two"]]
+    data = [Question("A story.", "What?", choices, 1) for choices in answers]
+    draws = [with_negatives(data, [[1, 2, 3]] * 4, 3, kept, seed)[0] for seed in range(20)]
+    assert {(one.choices[one.correct], len(one.choices)) for one in draws} == {("Yes.", 3)}
+    wrong = [{text.lower().strip("!") for text in one.choices[1:]} for one in draws]
+    assert set().union(*wrong) == {"no", "at home", "at work", "one", "two"}
+    assert all("no" in its for its in wrong) == kept
+
+
+def test_the_regression_reaches_the_papers_figure_with_no_graph(real_data, tmp_path):
+    options = ["--data", real_data / "mcscript", "--system", "lr", "--format", "jsonl"]
+    (row,) = jsonl(kbc("reproduce", "mcscript", *options, "--home", tmp_path).stdout)
+    assert row["low"] < row["paper_test"] == 79.66 < row["high"]
+    assert row["dev"] == pytest.approx(row["paper_dev"], abs=1)
+    assert [path.name for path in tmp_path.iterdir()] == ["experiments"]
+
+
+def test_the_quick_form_runs_every_system_and_resumes(real_data, trained, monkeypatch):
+    monkeypatch.setattr(experiments, "_QUICK_STORIES", {"train": 10, "dev": 3, "test": 3})
+    options = {
+        "systems": SYSTEMS,
+        "quick": True,
+        "news_vectors": real_data / "vectors/test_glove.txt",
+    }
+    monkeypatch.setattr("kbcomplete.mining.linked_corpus.FEWEST_FOR_TEXT", 10**6)  # so no training
+    report = kbcomplete.reproduce_mcscript(trained, real_data / "mcscript", **options)
+    assert tuple(row.system for row in report.systems) == SYSTEMS
+    assert all(row.low <= row.test <= row.high for row in report.systems)
+    assert [len(table) for table in (report.types, report.counts, report.words)] == [14, 9, 36]
+    assert {row.subset for row in report.knowledge} == {"all", "commonsense", "text"}
+    assert kbcomplete.list_candidates(trained) == []
+    monkeypatch.delattr(experiments, "train_member")
+    assert kbcomplete.reproduce_mcscript(trained, real_data / "mcscript", **options) == report
+
+
+def test_a_folder_without_the_data(tmp_path):
+    with pytest.raises(kbcomplete.InputError, match=r"neither train-data\.xml nor"):
+        kbcomplete.reproduce_mcscript(kbcomplete.Graph(tmp_path), tmp_path, systems="lr")

@@ -1,0 +1,162 @@
+"""Readers, ensembles and `kbc qa`, on stories whose answers are plain."""
+
+import itertools
+import math
+import random
+import shutil
+from dataclasses import asdict, replace
+
+import numpy as np
+import pytest
+import torch
+from helpers import add_candidates, jsonl, kbc, lines, load_triples, write
+from torch.testing import assert_close
+
+import kbcomplete
+from kbcomplete import InputError, ModelError, Question, Triple
+from kbcomplete.model.attention_reader import Attention
+from kbcomplete.qa.attention import overlap_channels
+from kbcomplete.qa.ensemble import as_votes, combined, cross_validated, fit_weights
+from kbcomplete.qa.members import Recipe, open_member, train_member
+from kbcomplete.qa.questions import are_right
+from kbcomplete.qa.regression import features_of
+from kbcomplete.qa.statistics import interval, paired_p_value
+from kbcomplete.text.encoder_names import SMALL_ENCODER
+
+USES = {
+    "pen": "writing",
+    "bed": "sleeping",
+    "oven": "baking",
+    "knife": "cutting",
+    "soap": "washing",
+    "car": "driving",
+}
+TEA = Question("It rained. I made tea. Then I slept.", "What was made?", ["soup", "tea", "=rice"])
+
+
+def questions(count, asking=lambda thing: thing):
+    draw = random.Random(0)
+    made = []
+    for number in range(count):
+        things, correct = draw.sample(list(USES), 2), draw.randrange(2)
+        story = f"It was day {number}. I bought the {things[correct]}. Then I left."
+        made.append(Question(story, "What was bought?", list(map(asking, things)), correct))
+    return made
+
+
+def test_the_regressions_features():
+    features = features_of(Question("The dogs ran.", "Who ran?", ["a", "b"]), "A running dog")
+    assert {name for name in features if "\t" in name} == {
+        "dog\t\tdog",
+        *(f"\t{asked}\t{word}" for asked in ("", "who", "ran") for word in ("run", "dog")),
+    }
+    assert list(features.values())[:9] == [1, 3, 13, 0, 13, 3, 8, 1, 2]
+
+
+def test_attention_and_its_channels_follow_their_formulas():
+    layer, x, memory = Attention(4), torch.randn(1, 3, 4), torch.randn(5, 4)
+    key, value = layer.key_and_value(memory[[4, 1]]).chunk(2, dim=1)
+    expected = (layer.query(x) @ key.T / math.sqrt(4)).softmax(2) @ value
+    assert_close(layer(x, memory, torch.tensor([[4, 1, -1]]))[0], expected)
+    table, rows = torch.tensor([[1.0, 0], [0.6, 0.8], [0, 1]]), torch.arange(3)
+    expected = torch.tensor([[1, 0, 1, 0], [0, 0, 0.6, 0.8], [0, 1, 0, 1]])
+    assert_close(overlap_channels(rows, rows[:1], rows[2:], table), expected)
+
+
+@pytest.mark.parametrize("kind", ["lr", "attention", "encoder"])
+def test_a_member_learns_is_stored_and_judges_each_choice_alone(kind, tmp_path):
+    data = questions(170)
+    member = train_member(
+        Recipe(kind, SMALL_ENCODER, epochs=3), data[:150], data[150:], None, "cpu"
+    )
+    reading = member.read(data[150:])
+    assert are_right(reading.scores, data[150:]).mean() >= 0.9
+
+    member.save(tmp_path)
+    opened = open_member(kind, tmp_path, None, "cpu")
+    assert opened.read(data[150:]).scores == pytest.approx(reading.scores)
+    long = replace(TEA, story="It rained all day long. " * 150 + TEA.story)
+    together = opened.read([data[0], TEA, replace(TEA, question="Why?"), long])
+    alone = opened.read([replace(TEA, choices=TEA.choices[::-1])])
+    assert alone.scores[0, ::-1] == pytest.approx(together.scores[1], abs=0.1)
+    assert together.scores[0, 2] == -np.inf
+    assert [one.shape for one in together.attention] == [(2, 3), (3, 3), (3, 3), (3, 153)]
+    assert together.attention[3][1, 151] > 0, "the end of a long story is read"
+
+
+def test_the_ensemble_follows_the_better_reader_and_is_not_scored_on_its_own_stories():
+    data, draw = questions(200), np.random.default_rng(0)
+    noise = draw.normal(size=(40, 200, 2))
+    scores = np.stack([noise[0], noise[1] + 3 * np.eye(2)[[one.correct for one in data]]])
+    weights = fit_weights(as_votes(scores), data)
+    assert (combined(as_votes(scores), weights).argmax(1) == scores[1].argmax(1)).all()
+    fitted = are_right(combined(noise, fit_weights(noise, data)), data).mean()
+    assert are_right(cross_validated(noise, data), data).mean() < fitted - 0.05
+
+
+def test_statistics_count_stories_not_questions():
+    data, right = questions(100), np.arange(100) % 2.0
+    assert interval(right, data) == pytest.approx((40, 60), abs=1.5)
+    assert interval(np.tile(right, 4), data * 4) == interval(right, data)
+    gains = np.array([1, 1, 1, 1, -1])
+    exact = np.mean([abs(np.dot(s, gains)) >= 3 for s in itertools.product([-1, 1], repeat=5)])
+    assert paired_p_value(gains, data[:5]) == pytest.approx(exact, abs=0.03)
+
+
+def test_the_commands_need_no_graph(tmp_path):
+    home = {"KBC_HOME": tmp_path / "home"}
+    file = write(tmp_path / "questions.jsonl", lines(*map(asdict, questions(40))))
+    assert "kbc qa train" in kbc("qa", "answer", file, succeeds=False, **home).stderr
+    folder = kbc("qa", "train", file, "--member", "lr", **home).stdout.strip()
+    asked = [
+        "--story",
+        TEA.story,
+        "--question",
+        TEA.question,
+        *(f"--choice={one}" for one in TEA.choices),
+    ]
+    done = kbc("qa", "answer", *asked, "--format", "jsonl", PYTHONPROFILEIMPORTTIME=1, **home)
+    (answer,) = jsonl(done.stdout)
+    assert (answer["answer"], answer["sentences"], answer["facts"]) == ("tea", ["I made tea."], [])
+    assert sum(answer["probabilities"]) == pytest.approx(1)
+    assert "torch" not in done.stderr
+    assert "I made tea." in kbc("qa", "answer", *asked, **home).stdout.splitlines()[1]
+    rows = jsonl(kbc("qa", "evaluate", file, "--model", folder, "--format", "jsonl").stdout)
+    assert [(row["system"], row["accuracy"]) for row in rows] == [("ensemble", 100), ("lr", 100)]
+    assert [path.name for path in (tmp_path / "home").iterdir()] == ["qa"]
+
+
+def test_facts_answer_what_the_story_leaves_unsaid(graph, tmp_path):
+    facts = [(thing, "UsedFor", use) for thing, use in (USES | {"cup": "drinking"}).items()]
+    load_triples(graph, tmp_path, [*facts, ("broom", "IsA", "tool"), ("sweeping", "IsA", "work")])
+    add_candidates(graph, [Triple("broom", "UsedFor", "sweeping")])
+    model = kbcomplete.qa_train(graph, questions(60, USES.get), members=["knowledge"])
+    cup, broom = (
+        Question(f"I took a {one}.", "Why?", ["sweeping", "drinking"]) for one in ("cup", "broom")
+    )
+    known, pending = kbcomplete.qa_answer(graph, [cup, broom])
+    assert (known.answer, known.facts, pending.facts) == ("drinking", ["cup UsedFor drinking"], [])
+    kbcomplete.accept(graph, Triple("broom", "UsedFor", "sweeping").key)
+    assert kbcomplete.qa_answer(graph, broom)[0].facts == ["broom UsedFor sweeping"]
+    (without,) = kbcomplete.qa_answer(kbcomplete.Graph(tmp_path / "none"), cup, model=model.folder)
+    assert without.facts == [] and max(without.probabilities) < max(known.probabilities)
+
+
+def test_mistakes(tmp_path):
+    graph = kbcomplete.Graph(tmp_path)
+    with pytest.raises(InputError, match="too few stories"):
+        kbcomplete.qa_train(graph, questions(2))
+    with pytest.raises(InputError, match="no correct choice"):
+        kbcomplete.qa_train(graph, [*questions(5), TEA])
+    with pytest.raises(kbcomplete.GraphError, match="load-conceptnet"):
+        kbcomplete.qa_train(graph, questions(5), members="knowledge")
+    with pytest.raises(ModelError, match="of the kind mpnet"):
+        train_member(
+            Recipe("encoder", "sentence-transformers/all-mpnet-base-v2"), [], [], None, "cpu"
+        )
+    folder = kbcomplete.qa_train(graph, questions(5), members="lr").folder
+    for name in ("qa.json", "lr/weights.json"):
+        damaged = shutil.copytree(folder, tmp_path / name[:2] / "copy")
+        write(damaged / name, "{")
+        with pytest.raises(ModelError, match="damaged"):
+            kbcomplete.qa_answer(graph, TEA, model=damaged)
