@@ -32,7 +32,7 @@ def xml(story="Zoë made tea.", question="What?", choices=("tea", "soup"), marks
         (('<?xml version="1.0" encoding="latin-1"?>' + xml()).encode("latin-1"), "7-3"),
         (gzip.compress(xml().encode()), "7-3"),
         ("\ufeff" + lines(ROW | {"id": 5}).replace("\n", "\r\n\r\n"), "5"),
-        (lines(ROW | {"other": None}), "1"),
+        (lines(ROW | {"other": None, "correct": 0.0, "type": " "}), "1"),
     ],
 )
 def test_files_as_people_save_them(tmp_path, content, name):
@@ -64,6 +64,7 @@ def test_both_formats_keep_any_text(tmp_path, story, question, choices):
         ("", "no questions"),
         (lines(ROW, {"story": "Tea."}), "line 2: .*`question`"),
         (lines(ROW | {"correct": 2}), "line 1: `correct` must be from 0 to 1"),
+        (lines(ROW | {"correct": 0.5}), "line 1: .*multiple of 1"),
         (lines(ROW | {"choices": "tea"}), "line 1: Expected `array`"),
         (lines(ROW).encode("latin-1"), "UTF-8"),
     ],

@@ -45,7 +45,13 @@ class Encoder(NeuralReader):
             )
         tokenizer.no_truncation()
         self._start, self._end = tokenizer.encode("").ids
-        self._ids = cache(lambda text: tokenizer.encode(f" {text}", add_special_tokens=False).ids)
+
+        @cache
+        def ids(text: str) -> list[int]:
+            spaced = " " + text.replace("\N{NO-BREAK SPACE}", " ")
+            return list(tokenizer.encode(spaced, add_special_tokens=False).ids)
+
+        self._ids = ids
         self.network: PackedReader = PackedReader(encoder).to(device)
 
     @classmethod

@@ -69,7 +69,8 @@ class NeuralReader(ABC):
                 its = zip(batch[0], *self._by_question(batch, questions), strict=True)
                 for place, logits, weights in its:
                     scores[place] = logits.cpu().numpy()
-                    attention[place] = weights[:, : len(questions[place].sentences)].cpu().numpy()
+                    lacking = len(questions[place].sentences) - weights.shape[1]  # or too many
+                    attention[place] = nn.functional.pad(weights, (0, lacking)).cpu().numpy()
                 bar.update(len(batch[0]))
         places = range(len(questions))
         return Reading(

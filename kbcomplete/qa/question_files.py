@@ -5,6 +5,7 @@ import io
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import Annotated
 from xml.etree.ElementTree import Element, ParseError
 
 import msgspec
@@ -25,7 +26,8 @@ class _Row(msgspec.Struct):
     story: str
     question: str
     choices: list[str]
-    correct: int | None = None
+    #: pandas writes 1 as 1.0 in a column with gaps.
+    correct: Annotated[float, msgspec.Meta(multiple_of=1)] | None = None
     id: str | int | None = None
     type: str | None = None
 
@@ -60,9 +62,8 @@ def _from_jsonl(data: bytes, label: str) -> Iterator[Question]:
             if line := line.removeprefix(codecs.BOM_UTF8).strip():
                 row = msgspec.json.decode(line, type=_Row)
                 name = str(number if row.id is None else row.id)
-                yield Question(
-                    row.story, row.question, row.choices, row.correct, name, row.type or ""
-                )
+                correct, kind = None if row.correct is None else int(row.correct), row.type or ""
+                yield Question(row.story, row.question, row.choices, correct, name, _tidy(kind))
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
             raise InputError(
                 f"{label}, line {number}: {error}. Expected MCScript's XML, or JSON Lines in UTF-8 "
@@ -91,9 +92,15 @@ def _from_xml(data: bytes, label: str) -> Iterator[Question]:
 
 def _question(story: str, element: Element) -> Question:
     answers = element.findall("answer")
-    marks = [_MARKS.get(answer.get("correct", "").strip().lower()) for answer in answers]
+    marks = [_MARKS.get(_tidy(answer.get("correct", ""))) for answer in answers]
     if None in marks or marks.count(True) > 1:
         raise InputError("`correct` must be True for at most one answer, and False for the others.")
     choices = [answer.get("text", "") for answer in answers]
     correct = marks.index(True) if any(marks) else None
-    return Question(story, element.get("text", ""), choices, correct, type=element.get("type", ""))
+    return Question(
+        story, element.get("text", ""), choices, correct, type=_tidy(element.get("type", ""))
+    )
+
+
+def _tidy(keyword: str) -> str:
+    return keyword.strip().lower()
