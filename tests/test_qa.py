@@ -50,6 +50,7 @@ def test_the_regressions_features():
         "dog\t\tdog",
         *(f"\t{asked}\t{word}" for asked in ("", "who", "ran") for word in ("run", "dog")),
     }
+    assert "\t\ts" in features_of(TEA, "the narrator's")
     assert list(features.values())[:9] == [1, 3, 13, 0, 13, 3, 8, 1, 2]
 
 

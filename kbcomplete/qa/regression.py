@@ -33,7 +33,7 @@ def stems_of(text: str) -> frozenset[str]:
     words = (
         word for word in tokenise(text) if word[0].isalnum() and word not in ("a", "an", "the")
     )
-    return frozenset(_PORTER.stemWords(words))
+    return frozenset(_PORTER.stemWord(word) or word for word in words)  # the stem of "s" is empty
 
 
 def features_of(question: Question, choice: str, links: Sequence[Link] = ()) -> Features:
