@@ -82,7 +82,8 @@ def test_a_member_learns_is_stored_and_judges_each_choice_alone(kind, tmp_path):
     assert alone.scores[0, ::-1] == pytest.approx(together.scores[1], abs=0.1)
     assert together.scores[0, 2] == -np.inf
     assert [one.shape for one in together.attention] == [(2, 3), (3, 3), (3, 3), (3, 153)]
-    assert together.attention[3][1, 151] > 0, "the end of a long story is read"
+    other_end = replace(long, story=long.story.replace("tea", "soup"))
+    assert (opened.read([long]).scores != opened.read([other_end]).scores).any(), "it is read whole"
 
 
 def test_the_ensemble_follows_the_better_reader_and_is_not_scored_on_its_own_stories():

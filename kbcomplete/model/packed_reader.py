@@ -18,7 +18,7 @@ class Packs(NamedTuple):
     positions: Tensor
     #: A part of the story is -1, -2 and so on, a choice its number from 1, and padding 0.
     segments: Tensor
-    #: A story token's sentence, from 1, or else 0.
+    #: The sentence of a story's word, from 1, or else 0.
     sentences: Tensor
 
 

@@ -15,7 +15,7 @@ from kbcomplete.qa.ensemble import combined
 from kbcomplete.qa.knowledge import Knowledge
 from kbcomplete.qa.members import Member, open_member
 from kbcomplete.qa.question_files import QuestionSource, as_questions
-from kbcomplete.qa.questions import Question, answer_key, are_right
+from kbcomplete.qa.questions import Question, answer_key, are_right, shares
 from kbcomplete.qa.regression import Regression
 from kbcomplete.qa.statistics import interval
 from kbcomplete.qa.store import QaModel
@@ -106,7 +106,7 @@ class _Ensemble:
         choice, odds = int(scores.argmax()), np.exp(scores - scores.max())
         attention = sum(
             (
-                self._weights[kind] * _shares(reading.attention[place][choice])
+                self._weights[kind] * shares(reading.attention[place][choice])
                 for kind, reading in self.readings.items()
             ),
             np.zeros(len(question.sentences)),
@@ -125,7 +125,3 @@ class _Ensemble:
             [question.sentences[one] for one in best if attention[one] > 0],
             [" ".join(fact) for fact in facts[:_MOST_FACTS]],
         )
-
-
-def _shares(values: Array) -> Array:
-    return np.asarray(values / (values.sum() or 1))

@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Self
@@ -15,7 +16,7 @@ from kbcomplete.mining.tensor_files import read_tensors, write_tensors
 from kbcomplete.model.fitting import Schedule
 from kbcomplete.model.packed_reader import PackedReader, Packs
 from kbcomplete.qa.neural import Batch, NeuralReader
-from kbcomplete.qa.questions import Question, by_story
+from kbcomplete.qa.questions import Question, Reading, by_story, score_table, shares
 from kbcomplete.sequences import batches
 from kbcomplete.text.encoder_names import READING_ENCODER
 from kbcomplete.text.transformer import FILES, Transformer
@@ -52,6 +53,7 @@ class Encoder(NeuralReader):
             return list(tokenizer.encode(spaced, add_special_tokens=False).ids)
 
         self._ids = ids
+        self._is_word = cache(lambda token: any(map(str.isalnum, tokenizer.decode([token]))))
         self.network: PackedReader = PackedReader(encoder).to(device)
 
     @classmethod
@@ -66,6 +68,18 @@ class Encoder(NeuralReader):
             shutil.copyfile(self._folder / name, folder / name)
         write_tensors(folder / weights, self.network.encoder.state_dict())
         write_tensors(folder / _OUTPUT_FILE, self.network.output.state_dict())
+
+    def read(self, questions: Sequence[Question]) -> Reading:
+        """Every choice attends most to the story's end, so a blank one's attention is taken off."""
+        scores, attention = super().read(
+            [replace(one, choices=[*one.choices, "."]) for one in questions]
+        )
+        return Reading(
+            score_table(
+                row[: len(one.choices)] for row, one in zip(scores, questions, strict=True)
+            ),
+            [(rows[:-1] - rows[-1]).clip(min=0) for rows in map(shares, attention)],
+        )
 
     def batches(self, questions: Sequence[Question]) -> Iterator[Batch]:
         packs = [
@@ -89,7 +103,7 @@ class Encoder(NeuralReader):
     def _pack(self, questions: list[Question]) -> list[Slot]:
         """Each part of a long story starts at position 0, and each choice where the first ends."""
         story = [
-            (token, number)
+            (token, number * self._is_word(token))  # idle attention rests on punctuation
             for number, sentence in enumerate(questions[0].sentences, 1)
             for token in self._ids(sentence)
         ]

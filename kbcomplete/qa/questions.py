@@ -61,6 +61,11 @@ def score_table(scores: Iterable[Sequence[float] | Array]) -> Array:
     return table
 
 
+def shares(attention: Array) -> Array:
+    """Scaled so that the last axis sums to 1, or stays 0."""
+    return np.asarray(attention / attention.sum(axis=-1, keepdims=True).clip(min=1e-30))
+
+
 def by_story(questions: Sequence[Question]) -> list[list[int]]:
     """The places of each story's questions."""
     places: dict[str, list[int]] = {}
