@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kbcomplete.arrays import Array
 from kbcomplete.errors import ModelError
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.schema import is_loaded
