@@ -12,7 +12,7 @@ from kbcomplete.files import replacing
 from kbcomplete.graph.assertion_lines import assertion_line
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.loading import load_conceptnet
-from kbcomplete.places import StrPath, home_folder
+from kbcomplete.places import StrPath, folder_in, home_folder
 
 if TYPE_CHECKING:
     from kbcomplete.mining.pipeline import MiningResult
@@ -44,7 +44,7 @@ def run_demo(home: StrPath | None = None, *, device: str = "auto") -> "MiningRes
 
 def write_sample(folder: StrPath) -> Sample:
     """The demo's facts as a file in ConceptNet's format, and its captions."""
-    Path(folder).mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder_in(Path(folder))
     assertions, details = Path(folder, "sample-assertions.csv"), {"dataset": "/d/kbcomplete/demo"}
     with replacing(assertions) as scratch:
         lines = (assertion_line(triple, details) for triple in sample_facts())

@@ -12,6 +12,7 @@ import numpy as np
 
 from kbcomplete.arrays import Array
 from kbcomplete.files import replacing
+from kbcomplete.places import folder_in
 
 
 def remembered(
@@ -19,11 +20,9 @@ def remembered(
 ) -> dict[str, Array]:
     """`identity` holds all that the result depends on, and can be written as JSON."""
     name = hashlib.sha256(msgspec.json.encode([version("kbcomplete"), identity])).hexdigest()[:16]
-    file = home / "experiments" / f"{name}.npz"
+    file = folder_in(home, "experiments") / f"{name}.npz"
     with suppress(OSError, EOFError, ValueError, zipfile.BadZipFile), np.load(file) as kept:
         return dict(kept)
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    file.parent.mkdir(exist_ok=True)
     result = compute()
     with replacing(file) as scratch, scratch.open("wb") as output:
         np.savez_compressed(output, allow_pickle=False, **result)

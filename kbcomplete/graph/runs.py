@@ -14,6 +14,7 @@ from kbcomplete.files import locked
 from kbcomplete.graph.concepts import next_concept_id
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.schema import require_loaded
+from kbcomplete.places import folder_in
 from kbcomplete.queries import cypher
 from kbcomplete.sequences import ahead, batches
 
@@ -69,8 +70,7 @@ def withdraw(graph: Graph, run: str) -> int:
 
 def writing_turn(graph: Graph) -> AbstractContextManager[None]:
     """While held, no other command of this home adds or removes concepts or candidates."""
-    graph.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return locked(graph.home / "load.lock", "writing to the graph")
+    return locked(folder_in(graph.home) / "load.lock", "writing to the graph")
 
 
 def record_run(

@@ -17,7 +17,7 @@ from kbcomplete.mining.model_store import (
 from kbcomplete.mining.settings import BEST_CONNECTED, ModelSettings
 from kbcomplete.mining.workbench import Workbench
 from kbcomplete.model.scorer import FactScorer
-from kbcomplete.places import StrPath
+from kbcomplete.places import StrPath, folder_in
 from kbcomplete.progress import log
 from kbcomplete.text.corpus import CorpusSource
 
@@ -105,7 +105,4 @@ def _fitting(bench: Workbench, needs_text: bool) -> Model | None:
 
 
 def _training_turn(bench: Workbench) -> AbstractContextManager[None]:
-    bench.graph.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    folder = bench.graph.home / "models"
-    folder.mkdir(exist_ok=True)
-    return locked(folder / ".lock", "training a model")
+    return locked(folder_in(bench.graph.home, "models") / ".lock", "training a model")

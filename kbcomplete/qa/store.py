@@ -10,7 +10,7 @@ import msgspec
 
 from kbcomplete.errors import ModelError
 from kbcomplete.files import scratch_folder
-from kbcomplete.places import StrPath
+from kbcomplete.places import StrPath, folder_in
 from kbcomplete.qa.members import Member
 from kbcomplete.qa.settings import MEMBERS
 
@@ -72,6 +72,4 @@ class QaModel:
 
 
 def models_folder(home: Path) -> Path:
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    (home / "qa").mkdir(exist_ok=True)
-    return home / "qa"
+    return folder_in(home, "qa")

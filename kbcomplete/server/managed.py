@@ -12,7 +12,7 @@ import psutil
 
 from kbcomplete.errors import ServerError
 from kbcomplete.files import locked, replacing, scratch_folder
-from kbcomplete.places import StrPath, home_folder
+from kbcomplete.places import StrPath, folder_in, home_folder
 from kbcomplete.progress import log
 from kbcomplete.server.browser_guide import add_guide
 from kbcomplete.server.config import (
@@ -131,8 +131,7 @@ class ManagedServer:
 
     def exclusively(self) -> AbstractContextManager[None]:
         """While held, no other command starts, stops or connects to this server."""
-        self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self.neo4j_home.mkdir(mode=0o700, exist_ok=True)
+        folder_in(self.home, self.neo4j_home.name)
         return locked(self.neo4j_home / "server.lock", "starting, stopping or filling Neo4j")
 
     def _password(self) -> str:
