@@ -64,11 +64,12 @@ class AttentionReader(nn.Module):
         self.output, self.dropout = nn.Linear(SIZE, 1), Dropout(0.5)
 
     def forward(self, batch: ReaderBatch) -> tuple[Tensor, Tensor]:
-        words = self.words(batch.vectors * batch.vectors.shape[1] ** 0.5)
+        # Dropout belongs before this layer: after it, the network overfits within three epochs.
+        words = self.words(self.dropout(batch.vectors * batch.vectors.shape[1] ** 0.5))
 
         def encoded(texts: Texts) -> Tensor:
             # The same as one layer over the vector and the channels, with a word's part done once.
-            x = self.dropout(embedding(texts.tokens, words)) + self.channels(4 * texts.channels)
+            x = embedding(texts.tokens, words) + self.channels(4 * texts.channels)
             return self.dropout.forward(self.lstm(x.tanh(), texts.lengths))
 
         sentences = _last_state(self.sentence, encoded(batch.sentences), batch.sentences.lengths)

@@ -26,7 +26,7 @@ _WEIGHTS_FILE = "weights.safetensors"
 
 class AttentionNetwork(NeuralReader):
     architecture: type[nn.Module] = AttentionReader
-    default_source, schedule = SMALL_ENCODER, Schedule(epochs=6, rate=2e-3)
+    default_source, schedule = SMALL_ENCODER, Schedule(epochs=12, rate=2e-3, patience=12)
 
     def __init__(self, vectors: str, device: torch.device) -> None:
         self.device, self._source = device, vectors
