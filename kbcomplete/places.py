@@ -6,6 +6,8 @@ from pathlib import Path
 import platformdirs
 
 StrPath = str | os.PathLike[str]
+#: The demo's home, inside the user's.
+DEMO_FOLDER = "demo"
 
 
 def home_folder(home: StrPath | None = None) -> Path:

@@ -30,6 +30,17 @@ def test_light_commands_import_no_torch(arguments):
     assert "torch" not in imports
 
 
+@pytest.mark.parametrize("group", [[], ["db"], ["qa"], ["reproduce"]])
+def test_no_summary_of_a_command_is_cut_short(group):
+    summaries = kbc(*group, "--help").stdout.partition("Commands:")[2]
+    assert summaries.endswith(".\n") and "..." not in summaries
+
+
+def test_after_the_demo_an_empty_home_points_to_it(demo):
+    complaint = kbc("candidates", "--home", demo.home.parent, succeeds=False).stderr
+    assert complaint.endswith(f"--home {demo.home}\n")
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -27,4 +27,6 @@ def command(home: str | None, device: str, table_format: str) -> None:
     with kbcomplete.demo_graph(home) as graph:
         note(f"\nSee them in Neo4j Browser:\n{kbcomplete.browse(graph, open_browser=False)}")
         explain_login(graph)
-    note(f"The demo's server stays up until `kbc db stop --home {shlex.quote(str(graph.home))}`.")
+    at_home = f"--home {shlex.quote(str(graph.home))}"
+    note(f"\nOr decide on them here: kbc review {at_home}")
+    note(f"The demo's server stays up until: kbc db stop {at_home}")

@@ -33,6 +33,8 @@ class _Commands(click.Group):
         command: click.Command = import_module(
             f"kbcomplete.cli.{cmd_name.replace('-', '_')}"
         ).command
+        for one in (command, *getattr(command, "commands", {}).values()):
+            one.short_help = (one.help or "").partition("\n")[0]  # click would cut it to one line
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

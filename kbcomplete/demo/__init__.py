@@ -12,7 +12,7 @@ from kbcomplete.files import replacing
 from kbcomplete.graph.assertion_lines import assertion_line
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.loading import load_conceptnet
-from kbcomplete.places import StrPath, folder_in, home_folder
+from kbcomplete.places import DEMO_FOLDER, StrPath, folder_in, home_folder
 
 if TYPE_CHECKING:
     from kbcomplete.mining.pipeline import MiningResult
@@ -28,7 +28,7 @@ class Sample(NamedTuple):
 
 def demo_graph(home: StrPath | None = None) -> Graph:
     """Always a managed server, in the folder `demo` of `home`: never the user's own graph."""
-    return Graph(home_folder(home) / "demo")
+    return Graph(home_folder(home) / DEMO_FOLDER)
 
 
 def run_demo(home: StrPath | None = None, *, device: str = "auto") -> "MiningResult":

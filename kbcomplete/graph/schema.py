@@ -1,10 +1,12 @@
 """The schema's version, and whether a database is fit to read or write."""
 
+import shlex
 from dataclasses import dataclass
 
 from kbcomplete.errors import GraphError
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.decisions import adopt_edits
+from kbcomplete.places import DEMO_FOLDER
 from kbcomplete.queries import cypher
 
 SCHEMA_VERSION = 2
@@ -42,15 +44,19 @@ def graph_state(graph: Graph) -> GraphState:
     return state
 
 
-def is_loaded(graph: Graph) -> bool:
+def _state_if_any(graph: Graph) -> GraphState | None:
     """It starts no server that has never held a graph."""
-    return not (graph.server and not graph.server.has_store) and bool(graph_state(graph).loads)
+    return None if graph.server and not graph.server.has_store else graph_state(graph)
+
+
+def is_loaded(graph: Graph) -> bool:
+    state = _state_if_any(graph)
+    return bool(state and state.loads)
 
 
 def require_loaded(graph: Graph) -> GraphState:
     """The state of a graph that holds facts and no half-loaded file, brought up to date."""
-    never_started = graph.server and not graph.server.has_store
-    state = None if never_started else graph_state(graph)
+    state = _state_if_any(graph)
     if state and state.unfinished:
         raise GraphError(
             f"The load of {state.unfinished[0]} into {graph.description} has not finished. "
@@ -58,8 +64,10 @@ def require_loaded(graph: Graph) -> GraphState:
             "settles for what was loaded: MATCH (l:KbcLoad) SET l.finished = true"
         )
     if not state or not state.loads:
+        demo = graph.home / DEMO_FOLDER
         raise GraphError(
             f"There is no ConceptNet in {graph.description} yet. Run `kbc load-conceptnet` first."
+            + f" For the demo's graph, add --home {shlex.quote(str(demo))}" * demo.is_dir()
         )
     migrating = state.version != SCHEMA_VERSION
     if migrating:
