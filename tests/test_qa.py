@@ -51,7 +51,7 @@ def test_the_regressions_features():
         *(f"\t{asked}\t{word}" for asked in ("", "who", "ran") for word in ("run", "dog")),
     }
     assert "\t\ts" in features_of(TEA, "the narrator's")
-    assert list(features.values())[:9] == [1, 3, 13, 0, 13, 3, 8, 1, 2]
+    assert list(features.values())[:9] == [1, 2, 13, 0, 13, 2, 8, 1, 2]
 
 
 def test_attention_and_its_channels_follow_their_formulas():

@@ -29,21 +29,22 @@ Features = dict[str, float]
 
 
 @lru_cache(1 << 16)
+def _words_of(text: str) -> list[str]:
+    return [word for word in tokenise(text) if word[0].isalnum() and word not in ("a", "an", "the")]
+
+
+@lru_cache(1 << 16)
 def stems_of(text: str) -> frozenset[str]:
-    words = (
-        word for word in tokenise(text) if word[0].isalnum() and word not in ("a", "an", "the")
-    )
-    return frozenset(_PORTER.stemWord(word) or word for word in words)  # the stem of "s" is empty
+    # The stem of "s" is empty.
+    return frozenset(_PORTER.stemWord(word) or word for word in _words_of(text))
 
 
 def features_of(question: Question, choice: str, links: Sequence[Link] = ()) -> Features:
     """A word feature is named by its story, question and answer stems, with tabs between."""
     texts = (question.story, question.question, choice)
     s, q, a = map(stems_of, texts)
-    (s_words, q_words, a_words), (s_chars, q_chars, a_chars) = (
-        [len(text.split()) for text in texts],
-        map(len, texts),
-    )
+    s_words, q_words, a_words = (len(_words_of(text)) for text in texts)
+    s_chars, q_chars, a_chars = map(len, texts)
     counts = (
         len(s & a),
         a_words,
