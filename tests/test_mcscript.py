@@ -25,6 +25,7 @@ def test_the_regression_reaches_the_papers_figure_with_no_graph(real_data, tmp_p
     options = ["--data", real_data / "mcscript", "--system", "lr", "--format", "jsonl"]
     (row,) = jsonl(kbc("reproduce", "mcscript", *options, "--home", tmp_path).stdout)
     assert row["low"] < row["paper_test"] == 79.66 < row["high"]
+    assert row["test"] == pytest.approx(79.66, abs=0.1)
     assert row["dev"] == pytest.approx(row["paper_dev"], abs=1)
     assert [path.name for path in tmp_path.iterdir()] == ["experiments"]
 
