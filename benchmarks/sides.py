@@ -70,14 +70,14 @@ def load_floor(inputs):
     from kbcomplete.files import read_blocks
     from kbcomplete.graph.conceptnet import read_assertions
     from kbcomplete.graph.offline_import import write_tables
-    from kbcomplete.graph.schema import create_schema, graph_state
+    from kbcomplete.graph.schema import create_schema
 
     with new_graph(inputs) as graph:
         filling = write_tables(graph.home, read_assertions(inputs.full, "", ("en",)), "", "")
         return (
             seconds(sum, map(len, read_blocks(inputs.full, "")))
             + seconds(graph.server.replace_store, filling)
-            + seconds(lambda: create_schema(graph, graph_state(graph)))
+            + seconds(lambda: create_schema(graph))
         )
 
 

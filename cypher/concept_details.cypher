@@ -1,5 +1,6 @@
-// Concepts' names and numbers of facts. Parameters: ids
+// Concepts' names, their URIs unless they are English, and their numbers of facts. Parameters: ids
 UNWIND $ids AS id
 MATCH (c:Concept {id: id})
 RETURN collect(id) AS ids, collect(c.name) AS names,
+       collect(CASE WHEN c.uri STARTS WITH '/c/en/' THEN '' ELSE c.uri END) AS foreign_uris,
        collect(COUNT { (c)--() } - COUNT { (c)-[:CANDIDATE]-() }) AS degrees

@@ -1,6 +1,7 @@
 // Decide on candidates, or take decisions back. The Browser and kbc both run this.
-// Parameters: verdicts (maps of key and status; optionally was, note, by_confidence); undo (maps of
-// key; optionally batch); reviewer; batch (an id, so that a retry changes nothing)
+// Parameters: verdicts (maps of key and status; optionally was, note, by_confidence, correction,
+// again); undo (maps of key and batch; with no key, the rest of that interrupted batch is dropped);
+// reviewer; batch (an id, so that a retry changes nothing)
 // Planning takes a second, so the plan is kept, and hints make it right at any size.
 CYPHER replan=skip
 WITH $verdicts AS verdicts, $undo AS undo, $reviewer AS reviewer, $batch AS batch
@@ -9,28 +10,41 @@ MATCH (schema:KbcSchema)
 SET schema.revision = coalesce(schema.revision, 0) + 1
 WITH verdicts, undo, reviewer, batch, schema.revision AS revision
 
-// 1. Write the history.
+// 1. Write the history. A verdict that agrees with the status is recorded if it brings a new note.
+CALL (undo) {
+  UNWIND [wanted IN undo WHERE wanted.key IS NULL] AS wanted
+  MATCH (interrupted:KbcBatch {id: wanted.batch})
+  DELETE interrupted
+}
 CALL (verdicts, undo, reviewer, batch, revision) {
   UNWIND verdicts AS verdict
   MATCH (head)-[c:CANDIDATE {key: verdict.key}]->(tail) USING INDEX c:CANDIDATE(key)
   SET c.status = coalesce(c.status, 'pending')
   WITH verdict, head, c, tail,
        c.status IN [coalesce(verdict.was, 'pending'), verdict.status]
-       AND (c.status <> verdict.status OR c.status <> coalesce(c.recorded, 'pending')) AS applies
+       AND CASE
+         WHEN c.status <> verdict.status OR c.status <> coalesce(c.recorded, 'pending') THEN true
+         WHEN verdict.again THEN true
+         WHEN verdict.note IS NULL THEN false
+         ELSE NOT verdict.note IN COLLECT {
+           MATCH (earlier:KbcDecision {key: verdict.key}) USING INDEX earlier:KbcDecision(key)
+           WHERE earlier.undone IS NULL AND earlier.status = verdict.status AND earlier.note IS NOT NULL
+           RETURN earlier.note
+         }
+       END AS applies
   FOREACH (_ IN CASE WHEN applies THEN [1] END |
     CREATE (:KbcDecision {
       key: c.key, head: head.name, relation: c.relation, tail: tail.name, status: verdict.status,
       reviewer: reviewer, at: datetime(), note: verdict.note, by_confidence: verdict.by_confidence,
-      batch: batch, revision: revision
+      correction: verdict.correction, batch: batch, revision: revision
     }))
   RETURN head, c, tail, applies
   UNION ALL
   UNWIND undo AS wanted
   CALL (wanted, batch) {
     MATCH (decision:KbcDecision {key: wanted.key}) USING INDEX decision:KbcDecision(key)
-    WHERE coalesce(decision.undone, batch) = batch
-      AND coalesce(wanted.batch, decision.batch) = decision.batch
-    RETURN decision ORDER BY decision.revision DESC LIMIT 1
+    WHERE coalesce(decision.undone, batch) = batch AND decision.batch = wanted.batch
+    RETURN decision
   }
   SET decision.undone = batch, decision.undone_by = reviewer, decision.undone_at = datetime()
   WITH DISTINCT decision.key AS key

@@ -5,10 +5,10 @@ CALL (head, tail) {
   MATCH (head)-[fact:!CANDIDATE]-(tail)
   RETURN fact
   UNION
-  MATCH (head)-[fact]->(:Concept) WHERE type(fact) = $relation
+  MATCH (head)-[fact]->(other:Concept) WHERE type(fact) = $relation AND other.uri STARTS WITH '/c/en/'
   RETURN fact ORDER BY fact.weight DESC, endNode(fact).id LIMIT 3
   UNION
-  MATCH (:Concept)-[fact]->(tail) WHERE type(fact) = $relation
+  MATCH (other:Concept)-[fact]->(tail) WHERE type(fact) = $relation AND other.uri STARTS WITH '/c/en/'
   RETURN fact ORDER BY fact.weight DESC, startNode(fact).id LIMIT 3
 }
 RETURN startNode(fact).name AS head, type(fact) AS relation, endNode(fact).name AS tail

@@ -1,6 +1,8 @@
-// The facts that lead from some concepts, as columns. Parameters: ids; relations (type to number)
+// The facts that lead from some concepts, as columns. Parameters: ids; relations (type to number);
+// mined (whether facts count that have no other source than an accepted candidate)
 UNWIND $ids AS id
 MATCH (:Concept {id: id})-[fact]->(tail:Concept)
+WHERE $mined OR fact.datasets IS NOT NULL OR coalesce(fact.dataset, '') <> '/d/kbcomplete'
 WITH id, tail, $relations[type(fact)] AS relation
 WHERE relation IS NOT NULL
 RETURN collect(id) AS heads, collect(relation) AS relations, collect(tail.id) AS tails

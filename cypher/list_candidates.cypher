@@ -1,16 +1,18 @@
 // Candidates, best first.
-// Parameters, null for any: status, relations, concept (a URI), run, lowest, highest, limit
+// Parameters, null for any: status, relations, concept (a URI), run, lowest, highest, limit.
+// With as_recorded, the status is that of the history, whatever has been set by hand since.
 MATCH (head:Concept)-[c:CANDIDATE]->(tail:Concept)
-WHERE ($status IS NULL OR c.status = $status)
+WITH head, c, tail, CASE WHEN $as_recorded THEN coalesce(c.recorded, 'pending') ELSE c.status END AS status
+WHERE ($status IS NULL OR status = $status)
   AND ($relations IS NULL OR c.relation IN $relations)
   AND ($concept IS NULL OR $concept IN [head.uri, tail.uri])
   AND ($run IS NULL OR $run = c.run OR $run IN c.later_runs)
   AND ($lowest IS NULL OR c.confidence >= $lowest)
   AND ($highest IS NULL OR c.confidence <= $highest)
-WITH head, c, tail
+WITH head, c, tail, status
 ORDER BY c.confidence DESC, c.key
 LIMIT coalesce($limit, 2147483647)
 RETURN c.key AS key, head.name AS head, c.relation AS relation, tail.name AS tail,
-       c.confidence AS confidence, c.status AS status, c.support AS support,
+       c.confidence AS confidence, status, c.support AS support,
        coalesce(c.evidence, []) AS evidence, coalesce(c.paths, []) AS paths,
        [end IN [head, tail] WHERE end:Proposed | end.name] AS proposed

@@ -1,5 +1,9 @@
 // After a load: drop the pending candidates that have become facts, and unmark their concepts.
 // Parameters: symmetric (the names of those relations)
+// This write waits for reviewers and exports.
+MATCH (schema:KbcSchema)
+SET schema.version = schema.version
+WITH count(*) AS _
 CALL () {
   MATCH (head)-[c:CANDIDATE {status: 'pending'}]->(tail)
   WHERE c.recorded IS NULL AND EXISTS {

@@ -1,6 +1,7 @@
 // Bring pending candidates up to date. A decided one stays as it is.
-// Parameters: run (null if it does not propose them), most_evidence; parallel lists: keys,
-// confidences, scores, scored_on, supports, corpora, evidence, paths
+// Parameters: run; proposes (whether the run proposes them too); most_evidence; parallel lists: keys,
+// confidences, scores, scored_on, supports, corpora, evidence, paths (null where the run's corpus
+// says nothing of the pair)
 // This write waits for reviewers, who could otherwise deadlock with it.
 MATCH (schema:KbcSchema)
 SET schema.version = schema.version
@@ -11,10 +12,24 @@ MATCH ()-[c:CANDIDATE {key: $keys[i]}]->()
 SET c.relation = c.relation
 WITH c, i, coalesce(c.evidence, []) AS evidence, coalesce(c.later_runs, []) AS later_runs
 WHERE c.status = 'pending'
+WITH c, i, evidence, later_runs, coalesce(c.scored_by, c.run) AS scored_by,
+     $run IN [c.run] + later_runs AS has_proposed
+// A score that another run gave is kept, so that withdrawing this run brings it back.
+FOREACH (_ IN CASE WHEN $run <> scored_by AND $scores[i] <> c.score THEN [1] END |
+  SET c += {
+    scored_by: $run,
+    earlier_runs: coalesce(c.earlier_runs, []) + scored_by,
+    earlier_scores: coalesce(c.earlier_scores, []) + c.score,
+    earlier_confidences: coalesce(c.earlier_confidences, []) + c.confidence,
+    earlier_scored_on: coalesce(c.earlier_scored_on, []) + c.scored_on
+  })
+FOREACH (_ IN CASE WHEN $proposes AND NOT has_proposed THEN [1] END | SET c.later_runs = later_runs + $run)
+FOREACH (_ IN CASE WHEN NOT ($proposes OR has_proposed OR $paths[i] IS NULL
+                            OR $run IN coalesce(c.evidence_runs, [])) THEN [1] END |
+  SET c.evidence_runs = coalesce(c.evidence_runs, []) + $run)
 SET c += {
   confidence: $confidences[i], score: $scores[i], scored_on: $scored_on[i],
   caption: toString(round($confidences[i], 2)) + ' ' + c.relation,
   support: $supports[i], corpora: $corpora[i], paths: coalesce($paths[i], c.paths),
-  evidence: (evidence + [text IN $evidence[i] WHERE NOT text IN evidence])[..$most_evidence],
-  later_runs: CASE WHEN $run <> c.run AND NOT $run IN later_runs THEN later_runs + $run ELSE c.later_runs END
+  evidence: (evidence + [text IN $evidence[i] WHERE NOT text IN evidence])[..$most_evidence]
 }

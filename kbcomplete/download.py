@@ -14,7 +14,9 @@ from kbcomplete.errors import InputError
 from kbcomplete.files import replacing
 from kbcomplete.progress import progress_bar
 
-_RETRY = Retry(3, backoff_factor=0.3, status_forcelist=(429, 500, 502, 503, 504))
+_RETRY = Retry(
+    3, backoff_factor=0.3, status_forcelist=(429, 500, 502, 503, 504), raise_on_status=False
+)
 
 
 class _Connections(threading.local):
@@ -29,6 +31,15 @@ class _Connections(threading.local):
 _connections = _Connections()
 
 
+def refusal(status: int) -> str:
+    """Say what a server's HTTP status means for the user."""
+    if status == 429:
+        return "the server has had too many requests (HTTP status 429). Wait, and try again."
+    if status >= 500:
+        return f"the server has a fault (HTTP status {status}). Try again later."
+    return f"HTTP status {status}."
+
+
 def download(url: str, target: Path, sha256: str | None, *, show_progress: bool = True) -> None:
     """Fetch `url`. `target` appears only once all of it is there and matches `sha256`."""
     parts = urlsplit(url)
@@ -41,7 +52,7 @@ def download(url: str, target: Path, sha256: str | None, *, show_progress: bool 
             _connections.session.get(url, stream=True, timeout=60) as response,
         ):
             if not response.ok:
-                raise InputError(f"Cannot download {shown}: HTTP status {response.status_code}.")
+                raise InputError(f"Cannot download {shown}: {refusal(response.status_code)}")
             size = int(response.headers.get("Content-Length", 0))
             with progress_bar("Downloading", size, "B") if show_progress else nullcontext() as bar:
                 for block in response.iter_content(1 << 18):

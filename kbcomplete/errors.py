@@ -23,3 +23,10 @@ class ConflictError(KbcError):
 
 class ModelError(KbcError):
     """A model cannot be fetched, trained, read or run."""
+
+
+def not_utf8(error: UnicodeEncodeError) -> InputError:
+    """Explain a failure to encode text that came from a shell in another encoding."""
+    near = error.object[max(0, error.start - 20) : error.end + 20]
+    shown = near.encode(errors="backslashreplace").decode().replace("\\udc", "\\x")
+    return InputError(f"The text '{shown}' is not UTF-8. Type or save it as UTF-8, and try again.")

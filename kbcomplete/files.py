@@ -4,15 +4,14 @@ import errno
 import glob
 import hashlib
 import os
-import re
 import secrets
 import shutil
 import sys
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-import psutil
 from filelock import FileLock, Timeout
 
 from kbcomplete.errors import InputError
@@ -67,72 +66,71 @@ def digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def writable_file(output: StrPath) -> Path:
-    """Refuse, before any long work, a place that cannot be written."""
-    file = Path(output).resolve()
-    if output == "-" or (file.exists() and not file.is_file()):
-        raise InputError(f"The output {output} must be an ordinary file.")
-    if not (file.parent.is_dir() and os.access(file.parent, os.W_OK)):
-        raise InputError(f"Cannot write {output}: its folder is missing or read-only.")
-    return file
-
-
-def writable_folder(output: StrPath, inputs: Iterable[Path] = ()) -> Path:
-    """Makes the folder. It must hold none of the `inputs`, which a result could replace."""
-    folder = Path(output).expanduser().resolve()
-    if any(file.parent == folder for file in inputs):
-        raise InputError(f"The folder {output} holds the input. Choose another for the output.")
-    try:
-        folder.mkdir(exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot make the folder {output}: {error.strerror}.") from error
-    if not os.access(folder, os.W_OK):
-        raise InputError(f"Cannot write into {output}: it is read-only.")
-    return folder
-
-
 def write_jsonl(file: Path, rows: Iterable[object]) -> None:
     from msgspec.json import encode
 
-    with replacing(file) as scratch, scratch.open("wb") as lines:
+    with file.open("wb") as lines:
         lines.writelines(encode(row) + b"\n" for row in rows)
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch file that takes the place of `path` only if the block ends well."""
-    scratch = _scratch_path(path.parent, path.name[:100])
+def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
+    """Yield a draft file that takes the place of `path` only if the block ends without an error.
+
+    A replaced file keeps its mode. A `private` file can be read by its owner alone.
+    """
     try:
-        yield scratch
-        with scratch.open("rb+") as written:
-            os.fsync(written.fileno())
-        scratch.replace(path)
+        with _scratch(path.parent, path.name[:50]) as draft:
+            draft.touch(0o600 if private else 0o666)
+            yield draft
+            with draft.open("rb+") as written:
+                os.fsync(written.fileno())
+            if path.exists() and not private:
+                shutil.copymode(path, draft)
+            draft.replace(path)
     except OSError as error:
         if error.errno == errno.ENOSPC:
             raise InputError(f"Cannot write {path}: the disk is full. Free some space.") from error
         raise
-    finally:
-        scratch.unlink(missing_ok=True)
 
 
 @contextmanager
 def scratch_folder(parent: Path, purpose: str) -> Iterator[Path]:
-    folder = _scratch_path(parent, purpose)
-    folder.mkdir(mode=0o700)
-    try:
+    """Yield an empty folder below `parent`, and remove it when the block ends."""
+    with _scratch(parent, purpose) as folder:
+        folder.mkdir(mode=0o700)
         yield folder
+
+
+@contextmanager
+def _scratch(parent: Path, purpose: str) -> Iterator[Path]:
+    """Yield an unused path in a hidden folder, after clearing away what killed processes left.
+
+    The folder's owner holds a lock in it. Unlike a process id, a lock is also seen from another
+    container that shares the disk.
+    """
+    for left in parent.glob(f".{glob.escape(purpose)}.{'[0-9a-f]' * 16}.part"):
+        with suppress(OSError):
+            if _is_abandoned(left):
+                shutil.rmtree(left)
+    folder = parent / f".{purpose}.{secrets.token_hex(8)}.part"
+    try:
+        folder.mkdir(mode=0o700)
+        with FileLock(folder / "lock"):
+            yield folder / "draft"
     finally:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def _scratch_path(parent: Path, purpose: str) -> Path:
-    """A hidden name that holds our process id. What killed processes left there is removed."""
-    for left in parent.glob(f".{glob.escape(purpose)}.*.part"):
-        owner = re.search(r"\.(\d{1,9})-[0-9a-f]{8}\.part$", left.name)
-        if owner and not psutil.pid_exists(int(owner[1])):
-            with suppress(OSError):
-                shutil.rmtree(left) if left.is_dir() else left.unlink()
-    return parent / f".{purpose}.{os.getpid()}-{secrets.token_hex(4)}.part"
+def _is_abandoned(folder: Path) -> bool:
+    # Without a draft, the folder may be so new that its owner has not taken the lock yet.
+    if not (folder / "draft").exists() and time.time() - folder.stat().st_mtime < 60:
+        return False
+    try:
+        with FileLock(folder / "lock", blocking=False):
+            return True
+    except Timeout:
+        return False
 
 
 @contextmanager

@@ -1,9 +1,11 @@
 """Text that stays text in terminals and in spreadsheets."""
 
 import csv
+import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
+from pathlib import Path
 from typing import Any, TextIO
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -18,6 +20,11 @@ def as_row(record: Any) -> dict[str, Any]:
 def printable(text: str) -> str:
     """Spell out the characters that a terminal would obey."""
     return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def file_name(path: str | os.PathLike[str]) -> str:
+    """Return a path's last part as valid text, with bytes that are not UTF-8 spelled as `\\xe9`."""
+    return os.fsencode(Path(path).name).decode(errors="backslashreplace")
 
 
 def cell_text(value: Any) -> str:

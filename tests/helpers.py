@@ -77,6 +77,12 @@ def add_candidates(graph, triples, run="run1", evidence="=1+1 [bold]{}s and {}\x
         runs.write_edges(graph, edges, run, are_new=are_new)
 
 
+def set_status(graph, triple, status):
+    graph.write(
+        "MATCH ()-[c:CANDIDATE {key: $key}]->() SET c.status = $to", key=triple.key, to=status
+    )
+
+
 def statuses(graph):
     return {one.triple: one.status for one in kbcomplete.list_candidates(graph, status="all")}
 
@@ -114,9 +120,19 @@ class LocalSite:
     def __init__(self, folder):
         folder.mkdir()
         self.folder, self.requests = folder, []
+        #: A status and headers to give in place of any file.
+        self.answer = None
         site = self
 
         class Handler(SimpleHTTPRequestHandler):
+            def send_head(self):
+                if not site.answer:
+                    return super().send_head()
+                self.send_response(site.answer[0])
+                for name, value in site.answer[1].items():
+                    self.send_header(name, value)
+                return self.end_headers()
+
             def do_GET(self):
                 site.requests.append(self.path)
                 self.cut, self.path = self.path.startswith("/cut/"), self.path.removeprefix("/cut")

@@ -16,6 +16,7 @@ from helpers import (
     jsonl,
     kbc,
     load_triples,
+    set_status,
     statuses,
 )
 from hypothesis import given, settings
@@ -23,12 +24,6 @@ from hypothesis import strategies as st
 
 import kbcomplete
 from kbcomplete import RELATIONS, ConflictError, InputError, Triple, accept, correct, reject, undo
-
-
-def set_status(graph, triple, status):
-    graph.write(
-        "MATCH ()-[c:CANDIDATE {key: $key}]->() SET c.status = $to", key=triple.key, to=status
-    )
 
 
 def test_a_decision_records_who_when_and_why(queue, own_server_environment):
@@ -80,6 +75,7 @@ def test_undo_takes_back_a_whole_batch_and_then_the_one_before(queue, monkeypatc
         ({"min_confidence": 0}, QUEUE),
         ({"run": "last"}, QUEUE),
         ({"concept": ""}, []),
+        ({"relations": set(), "min_confidence": 0}, []),
     ],
 )
 def test_filters(queue, filters, expected):
@@ -92,6 +88,8 @@ def test_a_mistake_decides_nothing(queue):
     for keys, filters, message in [
         (None, {}, "either the keys"),
         (None, {"relations": (), "concept": None}, "either the keys"),
+        (None, {"relations": set()}, "either the keys"),
+        (None, {"relations": iter([])}, "either the keys"),
         (BANJO.key, {"limit": 1}, "either the keys"),
         ([BANJO.key, "knone"], {}, "key 'knone', so nothing"),
         (None, {"run": "other"}, "no run 'other'"),
@@ -170,7 +168,7 @@ def test_a_plain_set_is_honoured_by_the_next_command(queue, own_server_environme
     assert decided(queue) == {BANJO: "accepted", CELLO: "rejected"}
     set_status(queue, BANJO, "pending")
     assert decided(queue) == {CELLO: "rejected"}
-    undo(queue)
+    undo(queue, reviewer="cypher")
     assert decided(queue) == {BANJO: "accepted", CELLO: "rejected"}
 
 
@@ -254,3 +252,11 @@ def test_any_steps_leave_the_last_standing_decision(queue, steps):
     for reviewer, *_ in batches:
         undo(queue, reviewer=reviewer)
     assert decided(queue) == {}
+
+
+def test_bytes_that_are_not_utf8_are_named_and_decide_nothing(queue, own_server_environment):
+    before = contents(queue)
+    for arguments in ([BANJO.key, "--note"], [BANJO.key, "--reviewer"], ["--concept"], []):
+        told = kbc("accept", *arguments, "caf\udce9", succeeds=False).stderr
+        assert "caf\\xe9" in told and "is not UTF-8" in told
+    assert contents(queue) == before

@@ -3,6 +3,7 @@
 import shutil
 import socket
 import socketserver
+import stat
 import subprocess
 import threading
 import time
@@ -31,7 +32,6 @@ from helpers import (
 import kbcomplete
 from kbcomplete import InputError, Triple, accept, reject, undo
 from kbcomplete.demo import CAPTIONS
-from kbcomplete.graph.schema import SCHEMA_VERSION, graph_state
 
 BOLT_COMMIT = b"\x00\x02\xb0\x12\x00\x00"
 
@@ -128,6 +128,10 @@ def test_a_server_killed_mid_write_and_a_backup_of_what_it_left(new_home, demo, 
         asked = [kbcomplete.Question(f"Tea {n}.", "What?", ["tea", "soup"], 0) for n in range(3)]
         reader = kbcomplete.qa_train(graph, asked, members="lr")
         kbc("db", "backup", file, "--home", home)
+        assert stat.S_IMODE(file.stat().st_mode) == 0o600
+        *_, interrupted = sorted(set(contents(graph)) - set(before))
+        assert "KbcBatch" in interrupted
+        before = sorted([*before, interrupted])
         assert contents(graph) == before
 
         accept(graph, KAZOO.key)
@@ -146,6 +150,7 @@ def test_a_server_killed_mid_write_and_a_backup_of_what_it_left(new_home, demo, 
         assert kbcomplete.qa_answer(graph, asked) == kbcomplete.qa_answer(
             graph, asked, model=reader.folder
         )
+        assert undo(graph) == [], "the killed batch is the last, and it decided nothing"
         undo(graph)
         assert decided(graph) == {BANJO: "accepted"}
 
@@ -155,6 +160,10 @@ def test_a_server_killed_mid_write_and_a_backup_of_what_it_left(new_home, demo, 
         kbcomplete.backup(file, home)
     with zipfile.ZipFile(tmp_path / "other.zip", "w") as other:
         other.writestr("a.txt", "a")
+    encrypted = bytearray(whole)
+    encrypted[whole.rindex(b"PK\x01\x02") + 8] |= 1
+    with pytest.raises(InputError, match="is encrypted"):
+        kbcomplete.restore(write(tmp_path / "bad.zip", bytes(encrypted)), elsewhere)
     for bad in (
         whole[:-100],
         whole[:500] + b"bits" + whole[504:],
@@ -168,30 +177,6 @@ def test_a_server_killed_mid_write_and_a_backup_of_what_it_left(new_home, demo, 
 
 def test_a_backup_is_not_taken_for_one_of_the_users_own_server(own_server_environment, tmp_path):
     assert "your own server" in kbc("db", "backup", tmp_path / "a.zip", succeeds=False).stderr
-
-
-def test_a_graph_of_schema_1_is_migrated_with_its_decisions(trained):
-    trained.write("MATCH (s:KbcSchema) SET s.version = 1")
-    for index in trained.read(
-        "SHOW INDEXES YIELD name WHERE name =~ 'kbc_(decision|candidate_[rs]).*'"
-    ):
-        trained.write(f"DROP INDEX {index['name']}")
-    for triple, status in [(BANJO, "pending"), (CELLO, "accepted"), (NEAR, "rejected")]:
-        trained.write(
-            "MATCH (a:Concept {name: $fact[0]}), (b:Concept {name: $fact[2]}) "
-            "CREATE (a)-[:CANDIDATE {key: $key, relation: $fact[1], confidence: 0.512, support: 1, "
-            "status: $status, evidence: ['Old.'], run: 'old'}]->(b)",
-            fact=list(triple),
-            key=triple.key,
-            status=status,
-        )
-    assert decided(trained) == {CELLO: "accepted", NEAR: "rejected"}
-    assert graph_state(trained).version == SCHEMA_VERSION
-    captions = {row[0] for row in trained.read("MATCH ()-[c:CANDIDATE]->() RETURN c.caption")}
-    assert captions == {"0.51 UsedFor", "✓ 0.51 IsA", "✗ 0.51 LocatedNear"}
-    assert not kbcomplete.mine(trained, CAPTIONS).trained
-    (banjo,) = kbcomplete.list_candidates(trained, concept="banjo", relations="UsedFor")
-    assert (banjo.support, banjo.evidence[0]) == (1, "Old.")
 
 
 def test_a_write_of_candidates_that_is_repeated_adds_only_what_is_missing(queue):

@@ -1,17 +1,16 @@
 import gzip
 import shutil
-import tempfile
 
 import numpy as np
 import pytest
-from helpers import contents, jsonl, kbc, load_triples, write
+from helpers import QUEUE, add_candidates, contents, jsonl, kbc, load_triples, write
 from playwright.sync_api import sync_playwright
 
 import kbcomplete
 from kbcomplete import Triple
 from kbcomplete.arrays import pair_ends
 from kbcomplete.demo import CAPTIONS, sample_facts
-from kbcomplete.evaluation import splits
+from kbcomplete.evaluation import hidden_facts, splits
 from kbcomplete.evaluation.cn100k import filtered_ranks, measure
 from kbcomplete.evaluation.cn100k_files import Cn100k, read_cn100k
 from kbcomplete.evaluation.metrics import ranking_of
@@ -128,9 +127,21 @@ def test_a_part_that_is_left_out_has_no_say(sample, part, monkeypatch):
 
 
 def test_a_corpus_with_nothing_to_find_starts_no_training(sample, tmp_path, monkeypatch):
-    monkeypatch.setattr(tempfile, "TemporaryDirectory", None)
+    for step in ("scratch_graph", "train_on"):
+        monkeypatch.setattr(hidden_facts, step, lambda *_: pytest.fail("it went on"))
     with pytest.raises(kbcomplete.InputError, match="nothing to find"):
         kbcomplete.evaluate(sample, write(tmp_path / "a.txt", "A violin and a peach."))
+
+
+def test_accepted_candidates_are_no_ground_truth(sample):
+    def protocol():
+        made = splits.Protocol(sample, kbcomplete.Corpus(CAPTIONS))
+        return sorted(made.spelled(made.facts)), made.uris
+
+    before = protocol()
+    add_candidates(sample, QUEUE)
+    kbcomplete.accept(sample, min_confidence=0)
+    assert protocol() == before
 
 
 def test_ranks_are_filtered_and_go_both_ways():

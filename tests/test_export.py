@@ -1,6 +1,8 @@
 import csv
 import gzip
 import io
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import rdflib
@@ -23,7 +25,7 @@ from rdflib.namespace import DCTERMS, RDF
 import kbcomplete
 from kbcomplete import InputError, Triple, accept, export, import_decisions, reject
 
-ODD = Triple('o\'clock "é" <b>\\', "IsA", "time 100%")
+ODD = Triple('o\'clock "é" <b>\\', "IsA", "c# 100%")
 REVIEWER = 'a "b"\t/\U0001f600'
 
 
@@ -37,7 +39,7 @@ def reviewed(queue):
 
 def sheet(graph, path, marks, status="pending", **saved_as):
     """Export, put `marks` into the cells of some triples, and save as a spreadsheet would."""
-    export(graph, path, status=status)
+    export(graph, path, status=status, force=True)
     rows = list(csv.DictReader(io.StringIO(path.read_text("utf-8-sig"))))
     cells = {triple.key: mark for triple, mark in marks.items()}
     with path.open("w", encoding=saved_as.pop("encoding", "utf-8"), newline="") as file:
@@ -111,7 +113,7 @@ def test_a_marked_sheet_is_one_batch_of_decisions(queue, tmp_path, saved_as):
         KAZOO: {"decision": "a", "relation": "partof"},
     }
     file = sheet(queue, tmp_path / "a.csv", marks, **saved_as)
-    with pytest.raises(InputError, match="marks that are not in the graph"):
+    with pytest.raises(InputError, match="--force"):
         export(queue, file, status="pending")
     import_decisions(queue, file)
     right = [BANJO, Triple("rake", "AtLocation", "shed"), Triple("kazoo", "PartOf", "instrument")]
@@ -155,3 +157,72 @@ def test_a_sheet_changes_only_the_decisions_that_its_reviewer_saw(queue, tmp_pat
     with pytest.raises(kbcomplete.ConflictError, match="accepted by second"):
         import_decisions(queue, file)
     assert decided(queue) == {BANJO: "rejected", NEAR: "accepted"}
+
+
+def test_exports_join_conceptnets_ids_and_have_its_surface_fields(queue, tmp_path):
+    cafe = Triple("café au lait", "RelatedTo", "five o'clock")
+    add_candidates(queue, [cafe])
+    accept(queue, cafe.key)
+    export(queue, tmp_path / "a.nt"), export(queue, tmp_path / "a.tsv")
+    iris = tuple(rdflib.URIRef(f"http://api.conceptnet.io{uri}") for uri in cafe.uris)
+    assert iris in rdflib.Graph().parse(tmp_path / "a.nt")
+    (details,) = jsonl((tmp_path / "a.tsv").read_text().split("\t")[-1])
+    assert (details["surfaceStart"], details["surfaceEnd"]) == (cafe.head, cafe.tail)
+
+
+def test_an_export_during_a_review_shows_one_state(queue, tmp_path):
+    done = threading.Event()
+
+    def review():
+        with kbcomplete.Graph(queue.home, queue.endpoint) as own:
+            while not done.is_set():
+                accept(own, BANJO.key, reviewer="accepted", overrule=True)
+                reject(own, BANJO.key, reviewer="rejected", overrule=True)
+                kbcomplete.undo(own, [BANJO.key]), kbcomplete.undo(own, [BANJO.key])
+
+    seen = set()
+    with ThreadPoolExecutor(1) as pool:
+        reviewing = pool.submit(review)
+        try:
+            for _ in range(60):
+                export(queue, tmp_path / "a.jsonl", status="all", concept="banjo")
+                (row,) = jsonl((tmp_path / "a.jsonl").read_text())
+                seen.add((row["status"], row["reviewer"]))
+        finally:
+            done.set()
+        reviewing.result()
+    assert len(seen) > 1
+    assert seen <= {("pending", None), ("accepted", "accepted"), ("rejected", "rejected")}
+
+
+@pytest.mark.parametrize("decision", ["", "accept"])
+def test_editing_an_accepted_row_corrects_it(queue, tmp_path, decision):
+    accept(queue, CELLO.key, note="two\x1b\tparts")
+    marks = {CELLO: {"relation": "PartOf", "decision": decision}}
+    file = sheet(queue, tmp_path / "a.csv", marks, status="all")
+    import_decisions(queue, file)
+    assert decided(queue) == {CELLO: "rejected", CELLO._replace(relation="PartOf"): "accepted"}
+    assert import_decisions(queue, file).changed == []
+
+
+def test_no_note_or_edit_is_dropped_without_a_word(queue, tmp_path, caplog):
+    accept(queue, BANJO.key, note="old\x1b")
+    accept(queue, CELLO.key)
+    marks = {CELLO: {"note": "new"}, NEAR: {"note": "unsure"}, KAZOO: {"relation": "HasA"}}
+    outcome = import_decisions(queue, sheet(queue, tmp_path / "a.csv", marks, status="all"))
+    assert [one.key for one in outcome.changed] == [CELLO.key]
+    assert kbcomplete.history(queue, CELLO.key)[0].note == "new"
+    assert "line 5, 6: a note is kept only with a decision" in caplog.text
+
+
+@pytest.mark.parametrize("last_note", ["", 'a nail of 8"', '"fine"'])
+def test_an_unclosed_quote_swallows_no_row(queue, tmp_path, last_note):
+    text = f'key,decision,note\n{BANJO.key},a,"6 inch\n{CELLO.key},r,\n{NEAR.key},a,{last_note}\n'
+    with pytest.raises(InputError, match=r"line 2: A quote .* is not closed"):
+        import_decisions(queue, write(tmp_path / "a.csv", text))
+    assert decided(queue) == {}
+
+
+def test_a_note_is_not_cut_at_a_comma(queue, tmp_path):
+    with pytest.raises(InputError, match="line 2: The row has more cells"):
+        import_decisions(queue, write(tmp_path / "a.csv", f"key,decision,note\n{BANJO.key},a,b, c"))

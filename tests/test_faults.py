@@ -6,13 +6,10 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
-import neo4j
 import psutil
 import pytest
 from helpers import (
@@ -28,6 +25,7 @@ from helpers import (
     wipe,
     write,
 )
+from interruptions import holding, interrupted, wait_until
 
 import kbcomplete
 from kbcomplete.demo import CAPTIONS
@@ -35,50 +33,6 @@ from kbcomplete.mining import findings
 from kbcomplete.server import config
 
 SIGNALS = (signal.SIGINT, signal.SIGKILL)
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
-@contextmanager
-def interrupted(by, *arguments):
-    """Runs kbc, and signals it as a terminal would when the block ends."""
-    with subprocess.Popen(
-        [KBC, *map(str, arguments)],
-        stderr=subprocess.PIPE,
-        text=True,
-        start_new_session=True,
-        # A test run in the background would pass on that it ignores Ctrl-C.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as command:
-        try:
-            yield command
-            assert command.poll() is None
-        finally:
-            os.killpg(command.pid, by)
-        assert "Traceback" not in command.communicate(timeout=60)[1]
-    assert command.returncode
-
-
-@contextmanager
-def holding(graph, query):
-    """Keeps the locks that a query takes. Yields a check for whether another one waits for them."""
-    endpoint = graph.endpoint
-    waiting = "SHOW TRANSACTIONS YIELD status WHERE status STARTS WITH 'Blocked' RETURN *"
-    with (
-        neo4j.GraphDatabase.driver(
-            endpoint.uri, auth=(endpoint.username, endpoint.password)
-        ) as driver,
-        driver.session() as session,
-        session.begin_transaction() as work,
-    ):
-        work.run(query).consume()
-        yield lambda: graph.read(waiting)
-        work.rollback()
 
 
 def without_times(graph):
@@ -140,7 +94,7 @@ def test_an_interrupted_import_and_a_server_that_dies_during_a_mine(
     home, file = new_home("mes données"), demo.home / "sample-assertions.csv"
     for by in SIGNALS:
         with interrupted(by, "load-conceptnet", file, "--home", home):
-            wait_until(lambda: list(home.glob("neo4j/.staging*/new/facts.csv")))
+            wait_until(lambda: list(home.glob("neo4j/.staging*/draft/new/facts.csv")))
         assert (
             "Run `kbc load-conceptnet` first"
             in kbc("candidates", "--home", home, succeeds=False).stderr
@@ -297,3 +251,31 @@ def test_the_servers_memory_follows_the_machine(monkeypatch, gigabytes, heap, ca
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(total=gigabytes << 30))
     assert config.heap_mb() == heap
     assert config.settings_for(config.Ports(1, 2))["server.memory.pagecache.size"] == f"{cache}m"
+
+
+@pytest.mark.parametrize("change", ["restore", "load"])
+def test_a_mine_writes_nothing_into_a_graph_that_changed_under_it(
+    new_home, trained, tmp_path, monkeypatch, change
+):
+    graph, stored, after = trained, findings.stored_candidates, []
+    if change == "restore":
+        graph = kbcomplete.connect(new_home())
+        kbcomplete.load_conceptnet(graph, kbcomplete.write_sample(tmp_path).assertions)
+        shutil.copytree(trained.home / "models", graph.home / "models")
+        graph.server.stop()
+        kbcomplete.backup(tmp_path / "a.zip", graph.home)
+
+    def change_then_read(graph):
+        if change == "restore":
+            kbcomplete.restore(tmp_path / "a.zip", graph.home)
+        else:
+            load_triples(graph, tmp_path, [("yak", "IsA", "animal")])
+        after.extend(contents(graph))
+        return stored(graph)
+
+    monkeypatch.setattr(findings, "stored_candidates", change_then_read)
+    graph.close()
+    with graph:
+        with pytest.raises(kbcomplete.GraphError, match=f"was {change}.* while this command ran"):
+            kbcomplete.mine(graph, CAPTIONS)
+        assert contents(graph) == after

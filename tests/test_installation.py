@@ -1,6 +1,11 @@
 """Fetching Neo4j's jars, and finding Java."""
 
 import hashlib
+import json
+import os
+import tarfile
+import time
+from functools import partial
 
 import cjdk
 import pytest
@@ -55,3 +60,24 @@ def test_an_unsupported_java_is_passed_over_and_the_remedy_named(tmp_path, monke
         java.find_java.__wrapped__()
     monkeypatch.setattr(cjdk, "java_home", lambda **_: tmp_path / "temurin")
     assert java.find_java.__wrapped__() == str(tmp_path / "temurin" / "bin" / "java")
+
+
+def test_a_fetched_java_needs_no_network_a_week_later(site, tmp_path, monkeypatch):
+    with tarfile.open(site.folder / "jre.tgz", "w:gz") as archive:
+        archive.add(write(tmp_path / "java", ""), "jre/bin/java")
+    versions = {"jdk@temurin-jre": {"21.0.1": f"tgz+{site.url}/jre.tgz"}}
+    write(site.folder / "index.json", json.dumps({"linux": {"amd64": versions}}))
+    local = {"index_url": f"{site.url}/index.json", "cache_dir": tmp_path / "cjdk"}
+    local |= {"os": "linux", "arch": "amd64", "_allow_insecure_for_testing": True}
+    monkeypatch.setattr(cjdk, "java_home", partial(cjdk.java_home, **local))
+    fetched = java._fetch_java()
+    for file in (tmp_path / "cjdk").rglob("*"):
+        os.utime(file, (time.time() - 7 * 86400,) * 2)
+    site.requests.clear()
+    assert (java._fetch_java(), site.requests) == (fetched, [])
+
+
+def test_too_many_requests_are_no_network_fault(repository):
+    repository.answer = (429, {})
+    with pytest.raises(kbcomplete.ServerError, match="too many requests"):
+        jars.jar_folder()

@@ -29,6 +29,7 @@ TANGLED = [
     ("violins", "UsedFor", "music"),
     ("violin", "UsedFor", "making music"),
     ("making music", "Causes", "music"),
+    ("rosin", "UsedFor", "violin"),  # its only edge
 ]
 
 
@@ -98,7 +99,7 @@ def test_no_round_sees_its_own_or_the_held_out_edges(sample):
 
 
 @pytest.mark.parametrize("cap", [2, 100])
-@pytest.mark.parametrize("names", [("violin", "music"), ("violin", "violins")])
+@pytest.mark.parametrize("names", [("violin", "music"), ("violin", "violins"), ("violin", "rosin")])
 def test_a_target_has_the_inputs_that_it_would_have_if_deleted(tangled, names, cap):
     ends = kbcomplete.concept_ids(tangled, names)
     key = pair_keys(*np.array(ends)[:, None])

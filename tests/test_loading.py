@@ -35,6 +35,17 @@ def test_importer_and_bolt_make_one_graph_and_a_second_load_keeps_it(new_home, g
     assert graph_state(graph).version == 2
 
 
+def test_merged_senses_keep_every_origin_by_either_way_in(new_home, graph, tmp_path):
+    senses = row("IsA", "/c/en/dog/n", "/c/en/pet", weight=2, dataset="/d/a", license="by")
+    file = write(tmp_path / "caf\udce9.csv", TEXT + senses)
+    with kbcomplete.connect(new_home()) as managed:
+        for one in (managed, graph):
+            assert kbcomplete.load_conceptnet(one, file).source == "caf\\xe9.csv"
+        assert contents(managed) == contents(graph)
+    (fact,) = graph.read("MATCH ()-[f:IsA]->() RETURN f.weight, f.weights, f.datasets, f.licenses")
+    assert fact.values() == [2, [2, 1], ["/d/a", ""], ["by", ""]]
+
+
 def test_a_running_server_is_refilled_only_while_it_is_empty(new_home, dump, monkeypatch):
     monkeypatch.setattr(loading, "RESTART_PAYS_FROM", 0)
     with kbcomplete.connect(new_home()) as managed:

@@ -25,7 +25,8 @@ def test_the_regression_reaches_the_papers_figure_with_no_graph(real_data, tmp_p
     options = ["--data", real_data / "mcscript", "--system", "lr", "--format", "jsonl"]
     (row,) = jsonl(kbc("reproduce", "mcscript", *options, "--home", tmp_path).stdout)
     assert row["low"] < row["paper_test"] == 79.66 < row["high"]
-    assert row["test"] == pytest.approx(79.66, abs=0.1)
+    standard_error = 100 * (0.7966 * (1 - 0.7966) / 2797) ** 0.5  # of 2,797 test questions
+    assert row["test"] == pytest.approx(79.66, abs=1.96 * standard_error)
     assert row["dev"] == pytest.approx(row["paper_dev"], abs=1)
     assert [path.name for path in tmp_path.iterdir()] == ["experiments"]
 

@@ -188,3 +188,11 @@ def test_text_stays_text_from_standard_input_to_every_format(trained, own_server
 def test_a_symmetric_triple_has_one_key():
     assert Triple("b", "Antonym", "a").key == Triple("a", "Antonym", "b").key
     assert Triple("b", "IsA", "a").key != Triple("a", "IsA", "b").key
+
+
+def test_a_latin_1_file_name_in_a_folder(trained, tmp_path):
+    (folder := tmp_path / "vid\udce9os").mkdir()
+    write(folder / "caf\udce9.srt", "1\n00:00:01,000 --> 00:00:02,000\nA banjo makes music.\n")
+    assert [one.id for one in kbcomplete.Corpus(folder)] == ["caf\\xe9.srt"]
+    assert triples(kbcomplete.mine(trained, folder).candidates) == [BANJO]
+    assert kbcomplete.list_runs(trained)[0].files == ["vid\\xe9os"]

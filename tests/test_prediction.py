@@ -1,7 +1,10 @@
+import numpy as np
 import pytest
-from helpers import contents, jsonl, kbc, load_triples
+from helpers import contents, jsonl, kbc, load_triples, row, write
 
 import kbcomplete
+from kbcomplete.mining.settings import ModelSettings
+from kbcomplete.mining.workbench import Workbench
 
 
 def test_the_command_ranks_tails(trained, own_server_environment):
@@ -30,7 +33,9 @@ def test_any_phrase_works(trained):
     assert confidence("bass oboe", "IsA", "instrument") > 5 * confidence(
         "bass oboe", "IsA", "fruit"
     )
-    assert 0 <= confidence("'}) `x` a/b", "IsA", "中文") <= 1
+    (odd,) = kbcomplete.predict(trained, "'}) `x` a/b", "IsA", "中文")
+    assert (odd.head, odd.tail, odd.known, odd.paths) == ("'}) `x` a/b", "中文", False, [])
+    assert odd.confidence < confidence("bass oboe", "IsA", "instrument") / 5
     assert "instrument" in [one.tail for one in kbcomplete.predict(trained, "bass oboe", "IsA")[:3]]
 
 
@@ -57,3 +62,25 @@ def test_groups_of_people_are_guessed_at_only_on_request(trained, tmp_path):
 def test_bad_questions(graph, fact):
     with pytest.raises(kbcomplete.InputError):
         kbcomplete.predict(graph, *fact)
+
+
+@pytest.mark.parametrize("asked", [("violin", "IsA", None), (None, "UsedFor", "music"), ("pear",)])
+def test_one_triple_has_one_score(trained, asked):
+    ranked = kbcomplete.predict(trained, *asked, top=15)
+    assert {one.known for one in ranked} == {True, False}
+    for one in ranked:
+        (alone,) = kbcomplete.predict(trained, one.head, one.relation, one.tail)
+        assert alone.confidence == pytest.approx(one.confidence, rel=0.002)
+
+
+def test_a_word_of_two_languages_is_two_concepts(trained, tmp_path):
+    french = [("/c/fr/chat", f"/c/en/{word}") for word in ("cat", "animal", "banjo")]
+    text = "".join(row("RelatedTo", *ends) for ends in [*french, ("/c/en/chat", "/c/en/music")])
+    kbcomplete.load_conceptnet(trained, write(tmp_path / "a.csv", text), languages=["en", "fr"])
+    bench = Workbench(trained, None, ModelSettings(), "cpu")
+    ids = np.array(kbcomplete.concept_ids(trained, ["chat", "/c/fr/chat"]))
+    assert bench.degrees(ids).tolist() == [1, 3]
+    (banjo,) = kbcomplete.predict(trained, "banjo", "UsedFor", "music")
+    assert "chat" not in str(banjo.paths)
+    tails = [one.tail for one in kbcomplete.predict(trained, "banjo", "RelatedTo", top=999)]
+    assert "/c/fr/chat" not in tails and len(set(tails)) == len(tails)

@@ -15,6 +15,7 @@ from kbcomplete.mining.filters import FRESH, INFLECTED, VAGUER, Variety, novelty
 from kbcomplete.mining.people import _SLURS, names_a_group
 from kbcomplete.mining.settings import ModelSettings
 from kbcomplete.mining.workbench import Workbench
+from kbcomplete.text.stems import spellings, stem, stems
 
 OBOES = [
     "The bass oboe is an instrument.",
@@ -87,6 +88,37 @@ def test_groups_and_slurs_in_any_form():
     barred = ["women", "asian food", "old people", "jews", "african-american", "blacks"]
     assert all(map(names_a_group, [*barred, *_SLURS, *(f"big {slur}s" for slur in _SLURS)]))
     assert not any(map(names_a_group, ["black", "turkey", "manhole", "child", "spice", "car race"]))
+    assert all(map(names_a_group, ["poles", "poor whites", "blind", "mexican driver", "old man"]))
+    things = "ski poles, egg whites, french fries, blinds, swiss cheese, dutch oven, window blind"
+    assert [name for name in things.split(", ") if names_a_group(name)] == []
+
+
+@pytest.mark.parametrize(
+    "family",
+    [
+        "swim swam swims swimming swimmers",
+        "dance dancer dancing danced",
+        "win winner winning",
+        "sing singer singing",
+        "ski skier skiing",
+        "bake baker baking",
+        "serve server serving",
+        "decorate decoration decorator",
+    ],
+)
+def test_the_forms_of_a_word_have_its_stem(family):
+    root, *forms = family.split()
+    assert {stem(form) for form in forms} == {stem(root)}
+    assert {form for form in forms if form != "swam"} <= spellings(root)
+
+
+def test_words_that_only_look_alike_have_different_stems():
+    pairs = (
+        "mother moth, hammer ham, corner corn, wine win, plane plan, butter butt, flower flow, "
+        "shower show, number numb, dinner dine, hope hop, cape cap, evening even, liver live, "
+        "university universe, animal animate, letter let, tower tow, paste past, scare scar"
+    )
+    assert [pair for pair in pairs.split(", ") if len(set(stems(pair))) == 1] == []
 
 
 def test_neither_a_slur_nor_a_stereotype_is_proposed_or_shown_as_a_path(trained, tmp_path):

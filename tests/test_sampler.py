@@ -155,3 +155,12 @@ def test_typed_phrases_find_conceptnets_spelling(graph, tmp_path):
     load_triples(graph, tmp_path, [("t shirt", "IsA", "x-ray"), ("a", "IsA", "run")])
     ids = kbcomplete.concept_ids(graph, ["The T-shirt", "x-ray", "a", "to run"])
     assert kbcomplete.concept_names(graph, ids) == ["t shirt", "x-ray", "a", "run"]
+
+
+def test_a_new_concept_gets_no_edges_from_one_that_takes_its_id(graph, tmp_path):
+    load_triples(graph, tmp_path, [("dog", "IsA", "pet")])
+    sampler = kbcomplete.Neo4jSampler(graph, new_concepts=[2])
+    load_triples(graph, tmp_path, [("cat", "IsA", "pet")])
+    assert kbcomplete.concept_ids(graph, ["pet", "cat"]) == [1, 2]
+    assert sampler.sample([2]).num_edges == 0
+    assert sampler.sample([1]).n_id.tolist() == [1, 0]

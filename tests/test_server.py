@@ -1,11 +1,14 @@
+import shutil
 import socket
 import stat
 import subprocess
+import threading
+import zipfile
 from urllib.parse import urlsplit
 
 import psutil
 import pytest
-from helpers import KBC, jsonl, kbc
+from helpers import BANJO, KBC, decided, jsonl, kbc
 
 import kbcomplete
 
@@ -90,6 +93,9 @@ def test_status_and_stop_start_nothing(tmp_path):
         ({"NEO4J_URI": "bolt://127.0.0.1:1"}, "Cannot talk to bolt://127.0.0.1:1"),
         ({"NEO4J_URI": "neo4j://127.0.0.1:1"}, "Connection refused"),
         ({"NEO4J_URI": "http://127.0.0.1:1"}, "must look like bolt://"),
+        ({"NEO4J_URI": "bolt://127.0.0.1:1?password=wrong-secret"}, "must look like bolt://"),
+        ({"NEO4J_URI": "neo4j://127.0.0.1:1/?policy=a&pw=wrong-secret"}, "must look like"),
+        ({"NEO4J_URI": "neo4j://127.0.0.1:1/#wrong-secret"}, "must look like bolt://"),
         ({"NEO4J_URI": "bolt://neo4j:wrong-secret@127.0.0.1:1"}, "must look like bolt://"),
     ],
 )
@@ -104,3 +110,57 @@ def test_an_old_server_is_refused(graph, monkeypatch):
     graph.close()
     with pytest.raises(kbcomplete.ServerError, match=r"runs Neo4j 5\.26"):
         graph.read("RETURN 1")
+
+
+def test_a_home_with_a_graph_beats_the_environment_and_is_named(queue, shared_server, tmp_path):
+    elsewhere = {"NEO4J_URI": "bolt://127.0.0.1:1"}
+    done = kbc("accept", BANJO.key, "--home", shared_server.home, **elsewhere)
+    assert f"Writing to the managed Neo4j in {shared_server.home}." in done.stderr
+    assert decided(queue) == {BANJO: "accepted"}
+    assert "127.0.0.1:1" in kbc("undo", "--home", tmp_path, succeeds=False, **elsewhere).stderr
+    own = {"NEO4J_URI": queue.endpoint.uri, "NEO4J_PASSWORD": queue.endpoint.password}
+    for command in (["undo"], ["withdraw", "last"]):
+        assert f"Writing to {queue.endpoint.uri}." in kbc(*command, **own).stderr
+
+
+def test_a_moved_home_and_a_deleted_password_lose_nothing(new_home, tmp_path):
+    def notes(home):
+        with kbcomplete.connect(home) as graph:
+            graph.write("CREATE (:Note)")
+            return graph.read("MATCH (n:Note) RETURN count(n)")[0][0], graph.server.status().pid
+
+    def is_gone(pid):
+        return not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+
+    first, second, third = map(new_home, ["first", "second", "third"])
+    _, pid = notes(first)
+    first.rename(second)
+    assert "is stopped" in kbc("db", "stop", "--home", first).stdout and is_gone(pid)
+    _, pid = notes(second)
+    shutil.copytree(second, third)  # as `mv` does between disks
+    assert not kbcomplete.ManagedServer(third).status().running
+    shutil.rmtree(second)
+    assert kbcomplete.ManagedServer(third).stop() and is_gone(pid)
+    _, pid = notes(third)
+    third.rename(first)
+    assert notes(first)[0] == 4 and is_gone(pid)
+    assert not (second.exists() or third.exists())
+
+    (first / "password").unlink()
+    assert "a new one is set" in kbc("db", "backup", tmp_path / "a.zip", "--home", first).stderr
+    assert zipfile.is_zipfile(tmp_path / "a.zip") and notes(first)[0] == 5
+
+
+def test_a_server_that_hangs_up_is_explained_without_the_drivers_log():
+    def hang_up(listener):
+        connection, _ = listener.accept()
+        with connection:
+            connection.recv(20)
+            connection.sendall(b"\x00\x00\x04\x05")  # agrees to Bolt 5.4
+            connection.recv(1 << 16)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=hang_up, args=(listener,), daemon=True).start()
+        uri = f"bolt://127.0.0.1:{listener.getsockname()[1]}"
+        (line,) = kbc("candidates", "--uri", uri, succeeds=False).stderr.splitlines()
+    assert line.startswith(f"Error: Cannot talk to {uri}") and "defunct" not in line

@@ -1,5 +1,6 @@
 import json
 import logging
+from pathlib import Path
 
 import pytest
 import torch
@@ -10,6 +11,7 @@ from kbcomplete.demo import CAPTIONS
 from kbcomplete.mining import model_store, training
 from kbcomplete.mining.checkpoint import TrainingState
 from kbcomplete.mining.settings import ModelSettings
+from kbcomplete.mining.tensor_files import read_tensors, write_tensors
 from kbcomplete.mining.workbench import Workbench
 from kbcomplete.model import steps
 
@@ -121,3 +123,11 @@ def test_a_graph_too_small_to_learn_from(graph, tmp_path, five):
     load_triples(graph, tmp_path, [("trombone", "IsA", "instrument")])
     with pytest.raises(kbcomplete.ModelError, match="too few to learn from"):
         kbcomplete.mine(graph, five)
+
+
+@pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="only Linux lists its mappings")
+def test_tensors_that_were_read_keep_no_hold_on_their_file(tmp_path):
+    write_tensors(tmp_path / "a.checkpoint", {"moments": torch.ones(5000)})
+    tensors, _ = read_tensors(tmp_path / "a.checkpoint")
+    assert "a.checkpoint" not in Path("/proc/self/maps").read_text()
+    assert tensors["moments"].sum() == 5000

@@ -1,6 +1,7 @@
 import gzip
 import shutil
 from contextlib import nullcontext
+from functools import partial
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import kbcomplete
-from kbcomplete.demo import CAPTIONS
+from kbcomplete.demo import CAPTIONS, sample_facts
 from kbcomplete.text.encoder_names import PINNED, SMALL_ENCODER
 from kbcomplete.text.transformer import FILES
 from kbcomplete.text.vectors import PhraseVectors
@@ -120,8 +121,44 @@ def test_a_model_belongs_to_the_content_of_its_vectors(trained, tmp_path, short_
     def mined(file):
         return kbcomplete.mine(trained, CAPTIONS, vectors=file, dry_run=True)
 
-    file = write(tmp_path / "a.txt", "violin 1 0 0\ncello 1 0.1 0\nmusic 0 0 1\n")
+    file = write(tmp_path / "a.txt", sample_vectors("{}"))
     first = mined(file)
     assert first.trained and first.model.card.architecture.vector_size == 3
     assert not mined(file.rename(tmp_path / "b.txt")).trained
-    assert mined(write(file, "violin 0 1 0\n")).trained
+    assert mined(write(file, sample_vectors("/c/en/{}"))).trained
+
+
+def sample_vectors(key):
+    words = sorted({word for fact in sample_facts() for word in fact.head.split()})
+    return "".join(f"{key.format(word)} {n % 3} {n % 5} {n % 7}\n" for n, word in enumerate(words))
+
+
+def test_conceptnets_own_keys_are_read(tmp_path, own_cache):
+    file = write(tmp_path / "a.txt", "/c/fr/chat 9 9\n/c/en/chat 1 0\n/c/en/hot_dog 0 1\n")
+    ((_, found),) = WordVectors(file).embed(["chat", "hot dog", "chats"])
+    assert found.tolist() == [[1, 0], [0, 1], [1, 0]]
+
+
+@pytest.mark.parametrize("key", ["{}_NOUN", "/c/fr/{}"])
+def test_a_file_that_covers_almost_nothing_is_refused(sample, tmp_path, key):
+    file = write(tmp_path / "a.txt", "violin 1 0 0\n" + sample_vectors(key))
+    with pytest.raises(kbcomplete.InputError, match="has vectors for only 1 of"):
+        kbcomplete.mine(sample, CAPTIONS, vectors=file)
+    asked = [kbcomplete.Question(f"Tea {n}.", "What?", ["tea", "soup"], 0) for n in range(3)]
+    with pytest.raises(kbcomplete.InputError, match="has vectors for only 0 of"):
+        kbcomplete.qa_train(sample, asked, members="attention", vectors=file)
+
+
+@pytest.mark.parametrize(
+    ("status", "code", "message"),
+    [(403, "GatedRepo", "is gated"), (429, "", "too many requests"), (404, "RepoNotFound", "name")],
+)
+def test_the_hubs_refusal_is_no_network_fault(site, monkeypatch, status, code, message):
+    site.answer = (status, {"X-Error-Code": code})
+    monkeypatch.setattr("time.sleep", lambda _: None)
+    monkeypatch.setattr(
+        "huggingface_hub.hf_hub_download", partial(hf_hub_download, endpoint=site.url)
+    )
+    with pytest.raises(kbcomplete.ModelError, match=message) as caught:
+        phrase_vectors("some/model")
+    assert "network" not in str(caught.value)

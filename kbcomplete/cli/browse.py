@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import kbcomplete
-from kbcomplete.cli.options import with_graph
+from kbcomplete.cli.options import force_option, with_graph
 from kbcomplete.cli.printing import note
 
 
@@ -22,6 +22,7 @@ from kbcomplete.cli.printing import note
     metavar="FILE.zip",
     help="Also write the ready queries, to drop on the Browser of your own server.",
 )
+@force_option
 @with_graph
 def command(graph: "kbcomplete.Graph", **options: Any) -> None:
     """Open Neo4j Browser on the candidates.

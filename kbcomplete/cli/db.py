@@ -8,6 +8,7 @@ import click
 import kbcomplete
 from kbcomplete.cli.options import format_option, home_option
 from kbcomplete.cli.printing import note, print_records
+from kbcomplete.places import home_folder
 from kbcomplete.plain_text import printable
 
 
@@ -52,8 +53,9 @@ def status(home: str | None, table_format: str) -> None:
     \b
     kbc db status --format jsonl
     """
-    print_records([kbcomplete.ManagedServer(home).status()], table_format)
-    if os.environ.get("NEO4J_URI"):
+    server = kbcomplete.ManagedServer(home)
+    print_records([server.status()], table_format)
+    if os.environ.get("NEO4J_URI") and not (home and server.has_store):
         note("NEO4J_URI is set, so other commands use that server in place of this one.")
 
 
@@ -94,7 +96,7 @@ def restore(file: str, home: str | None) -> None:
     """
     _require_managed(home)
     old_home = kbcomplete.restore(file, home)
-    click.echo(printable(f"Restored {file}."))
+    click.echo(printable(f"Restored {file} into the managed Neo4j in {home_folder(home)}."))
     if old_home:
         note(f"The replaced graph opens with --home {shlex.quote(str(old_home))}.")
 

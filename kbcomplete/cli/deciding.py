@@ -1,7 +1,7 @@
 """What the commands that decide have in common."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import click
@@ -23,12 +23,19 @@ def decision_command(name: str, description: str) -> click.Command:
     @overrule_option
     @with_graph
     def command(graph: "kbcomplete.Graph", keys: tuple[str, ...], **options: Any) -> None:
-        show_outcome(getattr(kbcomplete, name)(graph, keys or None, **options))
+        decide(getattr(kbcomplete, name), graph, keys or None, **options)
 
     return command
 
 
-def show_outcome(outcome: "kbcomplete.Outcome") -> None:
+def decide(call: Callable[..., "kbcomplete.Outcome"], *arguments: Any, **options: Any) -> None:
+    """Make a batch of decisions by `call`, and say what became of them."""
+    try:
+        outcome = call(*arguments, **options)
+    except KeyboardInterrupt as error:
+        if not hasattr(error, "__notes__"):  # a batch that has begun adds a note of its own
+            error.add_note("Nothing was decided, so there is nothing to undo.")
+        raise
     show_standings(outcome.changed)
     if len(outcome.unchanged) == 1:
         note(f"{outcome.unchanged[0]} already.")
@@ -37,7 +44,7 @@ def show_outcome(outcome: "kbcomplete.Outcome") -> None:
     elif not outcome.changed:
         note("There was nothing to decide.")
     if len(outcome.changed) > 1:
-        note(f"`{same_graph('undo')}` takes them all back.")
+        note(f"`{same_graph('undo')} --batch {outcome.batch}` takes them all back.")
 
 
 def show_standings(standings: Sequence["kbcomplete.Standing"]) -> None:

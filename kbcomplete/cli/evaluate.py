@@ -5,7 +5,13 @@ from typing import Any
 import click
 
 import kbcomplete
-from kbcomplete.cli.options import corpus_option, format_option, model_options, with_graph
+from kbcomplete.cli.options import (
+    corpus_option,
+    force_option,
+    format_option,
+    model_options,
+    with_graph,
+)
 from kbcomplete.cli.printing import note, print_records
 from kbcomplete.mining.settings import DEFAULT_SALTS, PARTS
 
@@ -34,6 +40,7 @@ from kbcomplete.mining.settings import DEFAULT_SALTS, PARTS
     help="Leave this part out of the model. Repeatable.",
 )
 @click.option("--report", metavar="FILE.html", help="Also write the table, with plots.")
+@force_option
 @model_options
 @format_option
 @with_graph

@@ -7,6 +7,7 @@ import click
 import kbcomplete
 from kbcomplete.cli.options import (
     filter_options,
+    force_option,
     status_option,
     with_graph,
 )
@@ -22,6 +23,7 @@ from kbcomplete.cli.printing import note
 )
 @status_option("accepted")
 @filter_options()
+@force_option
 @with_graph
 def command(graph: "kbcomplete.Graph", file: str, **options: Any) -> None:
     """Write the accepted facts, with their provenance and licence.

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import kbcomplete
-from kbcomplete.cli.deciding import show_outcome
+from kbcomplete.cli.deciding import decide
 from kbcomplete.cli.options import (
     overrule_option,
     reviewer_option,
@@ -27,4 +27,4 @@ def command(graph: "kbcomplete.Graph", file: str, **options: Any) -> None:
     kbc export queue.csv --status pending
     kbc import-decisions queue.csv
     """
-    show_outcome(kbcomplete.import_decisions(graph, file, **options))
+    decide(kbcomplete.import_decisions, graph, file, **options)

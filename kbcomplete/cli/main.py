@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from kbcomplete.errors import KbcError
+from kbcomplete.errors import KbcError, not_utf8
 from kbcomplete.plain_text import printable
 from kbcomplete.progress import log
 
@@ -42,10 +42,20 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly
+        except UnicodeEncodeError as error:
+            raise click.ClickException(printable(str(not_utf8(error)))) from error
+        except KeyboardInterrupt as error:
+            click.echo(printable(_notes(error)), err=True, nl=False)
+            raise
         except (KbcError, OSError) as error:
             is_full = getattr(error, "errno", None) == errno.ENOSPC
             remedy = ". Free some space, and run the command again." * is_full
-            raise click.ClickException(printable(str(error)) + remedy) from error
+            raise click.ClickException(printable(f"{error}{remedy}{_notes(error)}")) from error
+
+
+def _notes(error: BaseException) -> str:
+    """Return what was added to an error on its way up, such as how far a batch had come."""
+    return "".join(f"\n{note}" for note in getattr(error, "__notes__", ()))
 
 
 class _AboveProgressBars(logging.Handler):
@@ -75,5 +85,3 @@ def main() -> None:
     log.handlers = [_AboveProgressBars()]
     log.setLevel(logging.INFO)
     log.propagate = False
-    # The driver reports each retry. If the last one fails, the error says why.
-    logging.getLogger("neo4j").setLevel(logging.ERROR)

@@ -7,6 +7,7 @@ import click
 import kbcomplete
 from kbcomplete.cli.options import (
     corpus_option,
+    force_option,
     format_option,
     model_options,
     relation_option,
@@ -42,6 +43,7 @@ _ROWS_IN_TABLE = 20
 )
 @click.option("--dry-run", is_flag=True, help="Leave the graph alone.")
 @click.option("--output", metavar="FILE.jsonl", help="Also write the candidates to this file.")
+@force_option
 @click.option("--scheduler", metavar="ADDRESS", help="Link and count on this Dask cluster.")
 @model_options
 @format_option
@@ -57,7 +59,9 @@ def command(graph: "kbcomplete.Graph", table_format: str, **options: Any) -> Non
     result = kbcomplete.mine(graph, **options)
     show_result(result, table_format)
     if not result.candidates:
-        note("None was confident enough. Try more text, or a lower --min-confidence.")
+        note(
+            "No undecided triple was confident enough. Try more text, or a lower --min-confidence."
+        )
     elif options["dry_run"]:
         note("This was a dry run: the graph is unchanged.")
     else:

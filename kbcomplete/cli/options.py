@@ -26,7 +26,12 @@ format_option = click.option(
     show_default=True,
 )
 relation_option = click.option(
-    "--relation", "relations", multiple=True, metavar="NAME", help="Only this relation. Repeatable."
+    "--relation",
+    "relations",
+    multiple=True,
+    metavar="NAME",
+    callback=lambda _context, _option, names: names or None,
+    help="Only this relation. Repeatable.",
 )
 device_option = click.option(
     "--device", default="auto", show_default=True, help="auto, cpu, cuda or cuda:N."
@@ -48,6 +53,9 @@ seed_option = click.option(
 reviewer_option = click.option(
     "--reviewer", metavar="NAME", help="Who decides.  [default: KBC_REVIEWER, or your login name]"
 )
+force_option = click.option(
+    "--force", is_flag=True, help="Replace an output file that this command did not write."
+)
 overrule_option = click.option("--overrule", is_flag=True, help="Also change earlier decisions.")
 
 
@@ -67,7 +75,9 @@ def with_graph(command: Command) -> Command:
 
     @home_option
     @click.option(
-        "--uri", help="Your own Neo4j, in place of the managed one.  [default: NEO4J_URI]"
+        "--uri",
+        help="Your own Neo4j, in place of the managed one.  [default: NEO4J_URI, "
+        "unless --home names a folder with a graph of its own]",
     )
     @functools.wraps(command)
     def connected(home: str | None, uri: str | None, **options: Any) -> Any:

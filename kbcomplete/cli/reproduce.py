@@ -11,6 +11,7 @@ from kbcomplete.cli.options import (
     corpus_option,
     device_option,
     encoder_option,
+    force_option,
     format_option,
     seed_option,
     vectors_option,
@@ -54,6 +55,7 @@ def command() -> None:
 @quick_option
 @seeds_option
 @click.option("--output", metavar="FOLDER", help="Also write the data set and the plots there.")
+@force_option
 @vectors_option
 @device_option
 @format_option

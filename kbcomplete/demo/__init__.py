@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from kbcomplete.facts import Triple
-from kbcomplete.files import replacing
 from kbcomplete.graph.assertion_lines import assertion_line
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.loading import load_conceptnet
+from kbcomplete.outputs import Output
 from kbcomplete.places import DEMO_FOLDER, StrPath, folder_in, home_folder
 
 if TYPE_CHECKING:
@@ -42,13 +42,14 @@ def run_demo(home: StrPath | None = None, *, device: str = "auto") -> "MiningRes
         return mine(graph, sample.captions, min_confidence=0.7, device=device)
 
 
-def write_sample(folder: StrPath) -> Sample:
-    """The demo's facts as a file in ConceptNet's format, and its captions."""
+def write_sample(folder: StrPath, *, force: bool = False) -> Sample:
+    """Write the demo's facts in ConceptNet's format, and return that file and the captions."""
     folder_in(Path(folder))
     assertions, details = Path(folder, "sample-assertions.csv"), {"dataset": "/d/kbcomplete/demo"}
-    with replacing(assertions) as scratch:
-        lines = (assertion_line(triple, details) for triple in sample_facts())
-        scratch.write_text("".join(lines), encoding="utf-8")
+    content = "".join(assertion_line(triple, details) for triple in sample_facts()).encode()
+    if not (assertions.is_file() and assertions.read_bytes() == content):
+        with Output(assertions, "demo", force=force).writing() as draft:
+            draft.write_bytes(content)
     return Sample(assertions, CAPTIONS)
 
 

@@ -17,10 +17,10 @@ from kbcomplete.facts import RELATIONS
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.schema import require_loaded
 from kbcomplete.mining.models import train_on
-from kbcomplete.mining.output import output_file
 from kbcomplete.mining.settings import DEFAULT_SALTS, ModelSettings
 from kbcomplete.mining.workbench import Workbench
 from kbcomplete.model.device import choose_device
+from kbcomplete.outputs import Output
 from kbcomplete.places import StrPath
 from kbcomplete.progress import log
 from kbcomplete.text.corpus import Corpus, CorpusSource, as_corpus
@@ -67,6 +67,7 @@ def evaluate(
     hide: Hide = "pairs",
     without: Sequence[str] = (),
     report: StrPath | None = None,
+    force: bool = False,
     model: str = ModelSettings.network,
     hops: int = ModelSettings.hops,
     neighbours: int = ModelSettings.neighbours,
@@ -77,7 +78,7 @@ def evaluate(
     """For each salt, train on a copy of `graph` with facts hidden, and rank the corpus's pairs.
 
     `graph` and its models stay as they are. `without` names parts of the model to leave out, and
-    `report` an HTML file for the table and plots.
+    `report` an HTML file for the table and plots, which `force` lets replace any other file.
     """
     salts = [salts] if isinstance(salts, str) else list(dict.fromkeys(map(str, salts)))
     if hide not in get_args(Hide) or not salts:
@@ -85,7 +86,7 @@ def evaluate(
     settings = ModelSettings.of(hops, neighbours, seed, vectors, model, without)
     choose_device(device)
     corpus = as_corpus(corpus)
-    file = None if report is None else output_file(report, corpus)
+    file = None if report is None else Output(report, "evaluate", force=force, inputs=corpus.files)
     require_loaded(graph)
     protocol = Protocol(graph, corpus)
     splits = {salt: protocol.split(salt, hide) for salt in salts}
@@ -112,7 +113,8 @@ def evaluate(
 
         rankings = {salt: trial.rankings for salt, trial in trials.items()}
         title = f"Hidden {hide}: {', '.join(corpus.source_names)}"
-        write_report(file, title, main, evaluation, rankings)
+        with file.writing() as draft:
+            write_report(draft, title, main, evaluation, rankings)
     return evaluation
 
 

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 from matplotlib.figure import Figure
 
 from kbcomplete.evaluation.metrics import Ranking
-from kbcomplete.files import replacing
 
 if TYPE_CHECKING:
     from kbcomplete.evaluation.hidden_facts import Evaluation
@@ -55,8 +54,7 @@ def write_report(
         plots=f"data:image/svg+xml;base64,{base64.b64encode(_plots(rankings)).decode()}",
         rows="\n".join("<tr>" + "".join(row) for row in rows),
     )
-    with replacing(file) as scratch:
-        scratch.write_text(page, encoding="utf-8", errors="replace")
+    file.write_text(page, encoding="utf-8", errors="replace")
 
 
 def _plots(rankings: Mapping[str, Mapping[str, Ranking]]) -> bytes:

@@ -46,12 +46,14 @@ def words_of(sentence: str) -> set[str]:
 
 
 class Protocol:
-    """A graph's English facts, and the pairs of its concepts that meet in a corpus."""
+    """A graph's loaded English facts, and the pairs of its concepts that meet in a corpus."""
 
     def __init__(self, graph: Graph, corpus: Corpus) -> None:
-        self.uris = english_concepts(graph)
+        english = english_concepts(graph)
+        # An accepted candidate is one that a model ranked high, so it would flatter the next one.
+        self.facts = facts_among(graph, np.array(list(english)), mined=False)
+        self.uris = {one: english[one] for one in np.unique(self.facts[:, ::2]).tolist()}
         self.names = {concept: concept_name(uri) for concept, uri in self.uris.items()}
-        self.facts = facts_among(graph, np.array(list(self.uris)))
         self._size = max(self.uris, default=0) + 1
 
         ids = {name: concept for concept, name in self.names.items()}
@@ -62,7 +64,7 @@ class Protocol:
             {ids[word] for word in words_of(text) & ids.keys()} for text in sentences
         )
         phrases = self._incidence(
-            {mention.concept for mention in found if " " in self.names[mention.concept]}
+            {mention.concept for mention in found if " " in self.names.get(mention.concept, "")}
             for found in linker_for(graph).link(list(map(tokenise, sentences)))
         )
         either = words + phrases

@@ -20,6 +20,14 @@ class Provenance(NamedTuple):
     dataset: str
     license: str
     sources: tuple[str, ...]
+    #: Where rows differ in weight, dataset or licence, these parallel lists hold each of them.
+    weights: tuple[float, ...] = ()
+    datasets: tuple[str, ...] = ()
+    licenses: tuple[str, ...] = ()
+
+    def properties(self) -> dict[str, object]:
+        """Return a fact's properties. An empty list is left out, as Neo4j's importer does."""
+        return {name: value for name, value in self._asdict().items() if value != ()}
 
 
 @dataclass(frozen=True)
@@ -106,6 +114,7 @@ class Assertions:
 
 
 def _merged(provenances: Sequence[Provenance]) -> Provenance:
-    """The heaviest row speaks for all, and the sources of all keep their credit."""
-    sources = {source for one in provenances for source in one.sources}
-    return max(provenances)._replace(sources=tuple(sorted(sources)))
+    """Take the heaviest row's weight, dataset and licence, and keep those of the others too."""
+    sources = tuple(sorted({source for one in provenances for source in one.sources}))
+    origins = sorted({one[:3] for one in provenances}, reverse=True)
+    return Provenance(*origins[0], sources, *(zip(*origins, strict=True) if origins[1:] else ()))

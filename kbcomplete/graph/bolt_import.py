@@ -34,7 +34,7 @@ def import_over_bolt(graph: Graph, assertions: Assertions, digest: str, before: 
             graph.write(cypher("load_concepts"), digest=digest, step=next(steps), uris=uris, **new)
             bar.update(len(uris))
         if not before.concepts:
-            create_schema(graph, before)
+            create_schema(graph)
         for query, columns in ahead(_fact_writes(assertions, ids, merge=before.facts > 0)):
             graph.write(query, digest=digest, step=next(steps), **columns)
             bar.update(len(columns["heads"]))
@@ -48,9 +48,6 @@ def _fact_writes(assertions: Assertions, ids: Array, *, merge: bool) -> Iterator
         )
         for heads, tails, provenances in map(np.transpose, batches(columns.T)):
             distinct, places = np.unique(provenances, return_inverse=True)
-            details = [
-                one._asdict() | {"sources": one.sources or None}  # as the importer has it
-                for one in map(assertions.provenances.__getitem__, distinct.tolist())
-            ]
+            details = [assertions.provenances[one].properties() for one in distinct.tolist()]
             ends = {"heads": ids[heads].tolist(), "tails": ids[tails].tolist()}
             yield query, ends | {"places": places.tolist(), "details": details}

@@ -1,14 +1,16 @@
 """Reading CANDIDATE edges."""
 
-from collections.abc import Sequence
-from typing import Literal, NamedTuple, TypedDict, Unpack, get_args
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, NamedTuple, TypedDict, Unpack, get_args
+
+import neo4j
 
 from kbcomplete.errors import InputError
 from kbcomplete.facts import Candidate, Triple, concept_uri, relation_names
 from kbcomplete.graph.concepts import names_meant
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.runs import run_named
-from kbcomplete.graph.schema import require_loaded
+from kbcomplete.graph.schema import require_up_to_date
 from kbcomplete.queries import cypher
 from kbcomplete.sequences import batches
 
@@ -16,7 +18,8 @@ Status = Literal["pending", "accepted", "rejected", "all"]
 
 
 class Filters(TypedDict, total=False):
-    relations: Sequence[str]
+    #: None is any relation, and an empty collection is none.
+    relations: Iterable[str] | None
     #: At either end.
     concept: str | None
     #: A run's id, its beginning, or `last`.
@@ -41,31 +44,61 @@ class Stored(NamedTuple):
     support: int
     #: Those whose documents `support` has counted.
     corpora: list[str]
+    #: Whether the paper's network gave the score.
+    by_paper: bool = False
 
 
 def list_candidates(
     graph: Graph, *, status: Status = "pending", **filters: Unpack[Filters]
 ) -> list[Candidate]:
-    """The stored candidates, best first."""
-    if status not in get_args(Status):
-        raise InputError(f"There is no status {status!r}. Choose from {get_args(Status)}.")
+    """List the stored candidates that match the filters, best first."""
+    rows = graph.read(cypher("list_candidates"), **_parameters(graph, status, filters))
+    return [Candidate(*row) for row in rows]
+
+
+def candidates_with_provenance(
+    graph: Graph, status: Status, filters: Filters
+) -> list[tuple[Candidate, dict[str, Any]]]:
+    """List candidates with their run, corpus, model and last decision, all as of one moment."""
+    parameters = _parameters(graph, status, filters) | {"as_recorded": True}
+
+    def read(work: neo4j.ManagedTransaction) -> list[tuple[Candidate, dict[str, Any]]]:
+        found = [Candidate(*row) for row in work.run(cypher("list_candidates"), parameters)]
+        origins = {
+            row["key"]: dict(row.items())
+            for batch in batches(found)
+            for row in work.run(cypher("provenance"), keys=[one.key for one in batch])
+        }
+        return [(candidate, origins[candidate.key]) for candidate in found]
+
+    return graph.read_between_decisions(read)
+
+
+def checked_filters(filters: Filters) -> Filters:
+    """Return the filters with their relations as a list of ConceptNet's names."""
     # A misspelt filter would otherwise match everything.
     if unknown := filters.keys() - Filters.__optional_keys__:
         raise TypeError(f"There is no filter {min(unknown)!r}.")
-    names = relation_names(filters.get("relations", ()))
+    relations = filters.get("relations")
+    return filters | Filters(relations=None if relations is None else relation_names(relations))
+
+
+def _parameters(graph: Graph, status: Status, filters: Filters) -> dict[str, Any]:
+    if status not in get_args(Status):
+        raise InputError(f"There is no status {status!r}. Choose from {get_args(Status)}.")
+    filters = checked_filters(filters)
     concept, run = filters.get("concept"), filters.get("run")
-    require_loaded(graph)
-    rows = graph.read(
-        cypher("list_candidates"),
-        status=None if status == "all" else status,
-        relations=names or None,
-        concept=concept and concept_uri(*names_meant(graph, [concept])),
-        run=None if run is None else run_named(graph, run),
-        lowest=filters.get("min_confidence"),
-        highest=filters.get("max_confidence"),
-        limit=filters.get("limit"),
-    )
-    return [Candidate(*row) for row in rows]
+    require_up_to_date(graph)
+    return {
+        "status": None if status == "all" else status,
+        "as_recorded": False,
+        "relations": filters["relations"],
+        "concept": concept and concept_uri(*names_meant(graph, [concept])),
+        "run": None if run is None else run_named(graph, run),
+        "lowest": filters.get("min_confidence"),
+        "highest": filters.get("max_confidence"),
+        "limit": filters.get("limit"),
+    }
 
 
 def stored_candidates(graph: Graph) -> dict[Triple, Stored]:

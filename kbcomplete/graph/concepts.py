@@ -1,6 +1,7 @@
 """Looking concepts up."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from kbcomplete.errors import InputError
 from kbcomplete.facts import concept_uri, spellings_of
@@ -39,20 +40,29 @@ def concept_ids(graph: Graph, names: Sequence[str]) -> list[int]:
 
 def concept_names(graph: Graph, ids: Sequence[int]) -> list[str]:
     """The names of concepts, in the order of `ids`, which may be a tensor."""
-    return concept_details(graph, [int(number) for number in ids])[0]
+    return concept_details(graph, [int(number) for number in ids]).names
 
 
-def concept_details(graph: Graph, ids: Sequence[int]) -> tuple[list[str], list[int]]:
-    """The name of each concept, and how many facts it has."""
-    names: list[str] = []
-    degrees: list[int] = []
+class ConceptDetails(NamedTuple):
+    """Parallel lists about some concepts."""
+
+    names: list[str]
+    #: The URI of a concept that is not English, and an empty string for one that is.
+    foreign_uris: list[str]
+    #: The number of facts.
+    degrees: list[int]
+
+
+def concept_details(graph: Graph, ids: Sequence[int]) -> ConceptDetails:
+    """Look concepts up by id, and refuse an id that the graph lacks."""
+    details = ConceptDetails([], [], [])
     for batch in batches(ids):
         found = graph.read(cypher("concept_details"), ids=batch)[0]
         if absent := set(batch).difference(found["ids"]):
             raise InputError(f"The graph has no concept with the id {min(absent)}.")
-        names += found["names"]
-        degrees += found["degrees"]
-    return names, degrees
+        for name, column in details._asdict().items():
+            column += found[name]
+    return details
 
 
 def concepts_starting_with(

@@ -1,7 +1,9 @@
 """A connection to the managed server or to the user's own."""
 
+import logging
 import os
 import re
+import shlex
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,7 +13,7 @@ from urllib.parse import urlsplit
 import neo4j
 from neo4j import exceptions
 
-from kbcomplete.errors import ServerError
+from kbcomplete.errors import ServerError, not_utf8
 from kbcomplete.places import StrPath, home_folder
 from kbcomplete.progress import log
 from kbcomplete.queries import cypher
@@ -19,6 +21,13 @@ from kbcomplete.server.managed import Endpoint, ManagedServer
 
 OLDEST_SERVER = (5, 26)
 _RETRIES = 2
+_SILENT = logging.NullHandler()
+#: A host and a port, and for a cluster its routing policy. Anything more could be a password.
+_ADDRESS = re.compile(
+    r"(bolt|(?P<cluster>neo4j))(\+s|\+ssc)?://([\w.-]+|\[[\da-f:.]+(%\w+)?\])(:\d+)?/?"
+    r"(?(cluster)(\?(policy|region)=[\w.-]+(&(policy|region)=[\w.-]+)*)?)",
+    re.IGNORECASE,
+)
 
 Result = TypeVar("Result")
 
@@ -36,6 +45,7 @@ class Graph:
         self._driver: neo4j.Driver | None = None
         self._abandoned: list[neo4j.Driver | None] = []
         self._opening = threading.Lock()
+        self._is_announced = False
 
     def __enter__(self) -> Self:
         return self
@@ -60,7 +70,21 @@ class Graph:
 
     @property
     def description(self) -> str:
-        return f"the managed Neo4j in {self.home}" if self.server else self.endpoint.uri
+        if self.server:
+            return f"the managed Neo4j in {self.home}"
+        database = self.endpoint.database
+        return self.endpoint.uri + (f" (database {database})" if database else "")
+
+    @property
+    def as_option(self) -> str:
+        """The option with which a kbc command reaches this graph, ready for a shell."""
+        option = ["--home", str(self.home)] if self.server else ["--uri", self.endpoint.uri]
+        return shlex.join(option)
+
+    def announce(self, action: str) -> None:
+        """Tell the user which graph is about to change. `action` is such as `Writing to`."""
+        self._is_announced = True
+        log.info("%s %s.", action, self.description)
 
     def read(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
         return self._retrying(
@@ -73,7 +97,18 @@ class Graph:
 
     def transact(self, job: Callable[[neo4j.ManagedTransaction], Result]) -> Result:
         """Run several queries as one transaction. It too may be retried."""
+        if not self._is_announced:
+            self.announce("Writing to")
         return self._retrying(neo4j.Session.execute_write, job)
+
+    def read_between_decisions(self, job: Callable[[neo4j.ManagedTransaction], Result]) -> Result:
+        """Run queries that only read, while reviewers and mines wait, so that all see one state."""
+
+        def in_turn(work: neo4j.ManagedTransaction) -> Result:
+            work.run(cypher("take_turn")).consume()
+            return job(work)
+
+        return self._retrying(neo4j.Session.execute_write, in_turn)
 
     def _retrying(
         self, execute: Callable[..., Any], job: Callable[[neo4j.ManagedTransaction], Result]
@@ -121,6 +156,8 @@ class Graph:
                 self._driver = self._endpoint = None
 
     def _open(self) -> neo4j.Driver:
+        # With no handler at all, Python prints the driver's notes on failures that it retries.
+        logging.getLogger("neo4j").addHandler(_SILENT)
         endpoint = self.endpoint
         driver = neo4j.GraphDatabase.driver(
             endpoint.uri,
@@ -146,6 +183,8 @@ class Graph:
     def _plain_errors(self) -> Iterator[None]:
         try:
             yield
+        except UnicodeEncodeError as error:
+            raise not_utf8(error) from error
         except exceptions.AuthError as error:
             remedy = (
                 f"If you changed the password, write the new one into {self.server.password_file}."
@@ -170,7 +209,8 @@ def _root_cause(error: BaseException) -> str:
     """Over neo4j://, every failure reads "Unable to retrieve routing information" at the top."""
     while inner := error.exceptions[0] if isinstance(error, ExceptionGroup) else error.__cause__:
         error = inner
-    return str(error).partition("\n")[0].rstrip(":. ") or type(error).__name__
+    cause = str(error).partition("\n")[0].rstrip(":. ") or type(error).__name__
+    return "the connection was lost" if "defunct" in cause or cause == "No data" else cause
 
 
 def connect(
@@ -181,12 +221,16 @@ def connect(
     password: str | None = None,
     database: str | None = None,
 ) -> Graph:
-    """The graph at `uri` or `NEO4J_URI` if either is set, or else the managed one in `home`.
+    """Choose a graph. What is given here beats what the environment says.
+
+    It is the server at `uri`; or else the managed graph in `home`, if that is given and has one;
+    or else the server at `NEO4J_URI`; or else the managed graph in the default home.
 
     The other arguments default to `KBC_HOME`, `NEO4J_USERNAME`, `NEO4J_PASSWORD` and
     `NEO4J_DATABASE`.
     """
-    uri = uri or os.environ.get("NEO4J_URI")
+    if not uri and not (home and ManagedServer(home).has_store):
+        uri = os.environ.get("NEO4J_URI")
     if not uri:
         return Graph(home)
     if not _is_plain_address(uri):
@@ -206,8 +250,6 @@ def connect(
 
 def _is_plain_address(uri: str) -> bool:
     try:
-        parts = urlsplit(uri)
-        has_host = bool(parts.hostname) and parts.port != 0
+        return bool(_ADDRESS.fullmatch(uri)) and urlsplit(uri).port != 0
     except ValueError:
         return False
-    return has_host and "@" not in uri and parts.scheme.split("+")[0] in ("bolt", "neo4j")

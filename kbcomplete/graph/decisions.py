@@ -1,5 +1,7 @@
 """Running decide.cypher, through which every change of a status goes."""
 
+import hashlib
+import json
 import uuid
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,13 +10,14 @@ from typing import Any, NamedTuple, TypedDict, TypeVar
 
 import neo4j
 
+from kbcomplete.errors import KbcError
 from kbcomplete.graph.connection import Graph, Result
 from kbcomplete.progress import log
 from kbcomplete.queries import cypher
 from kbcomplete.sequences import batches
 
 STATUSES = ("pending", "accepted", "rejected")
-#: The reviewer of a status that was set by hand, as last_batch.cypher spells it.
+#: The reviewer of a status that was set by hand.
 BY_HAND = "cypher"
 #: A larger batch takes several transactions, as each decision needs 15 kB of the server's heap.
 MOST_AT_ONCE = 5000
@@ -29,6 +32,12 @@ class Verdict(TypedDict, total=False):
     was: str
     note: str | None
     by_confidence: bool | None
+    #: The fact to accept in place of this candidate, as head, relation and tail.
+    instead: Sequence[str]
+    #: On each part of a correction: the key of the candidate that was wrong.
+    correction: str
+    #: Whether to record the verdict even if the candidate has that status already.
+    again: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,26 +67,80 @@ class Batch:
     """Decisions that one undo takes back together. A retried transaction records them once."""
 
     def __init__(self, reviewer: str) -> None:
-        self._given: dict[str, Any] = {"reviewer": reviewer, "batch": uuid.uuid4().hex[:16]}
+        self.reviewer, self.id = reviewer, uuid.uuid4().hex[:16]
 
     def run(
         self,
         work: neo4j.ManagedTransaction,
         verdicts: Sequence[Verdict] = (),
-        undo: Sequence[Mapping[str, str]] = (),
+        undo: Sequence[Mapping[str, str | None]] = (),
     ) -> list[Answer]:
-        rows = work.run(cypher("decide"), self._given, verdicts=verdicts, undo=undo)
+        given = {"reviewer": self.reviewer, "batch": self.id}
+        rows = work.run(cypher("decide"), given, verdicts=verdicts, undo=undo)
         return [Answer(Standing(*standing), ours) for *standing, ours in rows]
 
+    def run_in_parts(
+        self,
+        graph: Graph,
+        job: Callable[[Sequence[Item], neo4j.ManagedTransaction], list[Result]],
+        items: Sequence[Item],
+        request: object,
+        *,
+        undoes: bool = False,
+    ) -> list[Result]:
+        """Run `job` on as many items at a time as one transaction can hold.
 
-def in_parts(
-    graph: Graph,
-    job: Callable[[Sequence[Item], neo4j.ManagedTransaction], list[Result]],
-    items: Sequence[Item],
-) -> list[Result]:
-    """Runs `job` on as many decisions at a time as one transaction can hold."""
-    parts = batches(items, MOST_AT_ONCE)
-    return [one for part in parts for one in graph.transact(partial(job, part))]
+        The items are first stored in the graph under `request`, which says as JSON what the user
+        asked for. If the same request was interrupted earlier, that batch is finished in place of
+        this one: choosing anew would reach further down the queue than the user meant.
+        """
+        self.id, done, stored = graph.write(
+            cypher("batch_begin"),
+            id=self.id,
+            reviewer=self.reviewer,
+            request=hashlib.sha256(
+                json.dumps(request, sort_keys=True, default=str).encode()
+            ).hexdigest(),
+            undoes=undoes,
+            items=json.dumps(items, ensure_ascii=False),
+        )[0]
+        if done:
+            items = json.loads(stored)
+            log.info("Finishing an interrupted batch: %s of %s are done.", *_counts(done, items))
+
+        def advance(start: int, work: neo4j.ManagedTransaction) -> list[Result]:
+            part = items[start : start + MOST_AT_ONCE]
+            results = job(part, work) if part else []
+            progress = {"done": start + len(part), "total": len(items)}
+            work.run(cypher("batch_advance"), progress, id=self.id)
+            return results
+
+        try:
+            starts = range(done, max(len(items), done + 1), MOST_AT_ONCE)
+            return [one for start in starts for one in graph.transact(partial(advance, start))]
+        except BaseException as error:
+            error.add_note(self._what_was_committed(graph, items, undoes=undoes))
+            raise
+
+    def _what_was_committed(self, graph: Graph, items: Sequence[Any], *, undoes: bool) -> str:
+        """Ask the graph, since an interruption during a commit leaves its outcome unknown here."""
+        try:
+            done = graph.write(cypher("batch_state"), id=self.id)[0]["done"]
+        except KbcError:
+            done, committed = 0, f"Some of its {len(items):,} changes may be committed."
+        else:
+            counts = _counts(len(items) if done is None else done, items)
+            committed = "{} of its {} changes were committed.".format(*counts)
+        advice = "" if done is None else " Run the same command again to finish it."
+        if not undoes:
+            advice += (
+                f" `kbc undo --batch {self.id} {graph.as_option}` takes back this batch alone."
+            )
+        return f"The batch was interrupted. {committed}{advice}"
+
+
+def _counts(done: int, items: Sequence[Any]) -> tuple[str, str]:
+    return f"{done:,}", f"{len(items):,}"
 
 
 def adopt_edits(graph: Graph) -> bool:
@@ -90,7 +153,8 @@ def adopt_edits(graph: Graph) -> bool:
             log.warning("The status %r of %s is none of %s.", edited, key, ", ".join(STATUSES))
     if verdicts:
         batch = Batch(BY_HAND)
-        in_parts(graph, lambda part, work: batch.run(work, part), verdicts)
+        for part in batches(verdicts, MOST_AT_ONCE):
+            graph.transact(partial(batch.run, verdicts=part))
         log.info("Recorded %s decisions that were made in Cypher.", f"{len(verdicts):,}")
     return bool(verdicts)
 

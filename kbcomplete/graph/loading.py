@@ -13,11 +13,12 @@ from kbcomplete.graph.conceptnet import read_assertions
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.decisions import adopt_edits
 from kbcomplete.graph.offline_import import import_offline
-from kbcomplete.graph.runs import writing_turn
 from kbcomplete.graph.schema import create_schema, graph_state, require_ours
 from kbcomplete.places import StrPath, cache_folder
+from kbcomplete.plain_text import file_name
 from kbcomplete.progress import log
 from kbcomplete.queries import cypher
+from kbcomplete.server.managed import writing_turn
 
 OFFICIAL_URL = (
     "https://s3.amazonaws.com/conceptnet/downloads/2019/edges/conceptnet-assertions-5.7.0.csv.gz"
@@ -64,13 +65,13 @@ def load_assertions(
     graph: Graph, assertions: Assertions, name: str, *, share_database: bool = False
 ) -> LoadReport:
     digest = assertions.digest()
-    log.info("Loading %s facts into %s.", f"{len(assertions):,}", graph.description)
-    with writing_turn(graph):
+    graph.announce(f"Loading {len(assertions):,} facts into")
+    with writing_turn(graph.home):
         imported = _import_if_empty(graph, assertions, digest, name)
         before = graph_state(graph)
         require_ours(graph, before, share_database=share_database)
         # Filling an index at once is quicker than keeping it up to date.
-        create_schema(graph, before, ids_only=not before.concepts)
+        create_schema(graph, ids_only=not before.concepts)
         if before.concepts and adopt_edits(graph):
             before = graph_state(graph)
         if not imported:
@@ -93,7 +94,7 @@ def load_assertions(
 
 def _read(source: StrPath | None, languages: tuple[str, ...]) -> tuple[str, Assertions]:
     if source is not None and not str(source).startswith(("http://", "https://")):
-        return Path(source).name, read_assertions(source, str(source), languages)
+        return file_name(source), read_assertions(source, str(source), languages)
     from kbcomplete.download import download
 
     url = str(source or OFFICIAL_URL)

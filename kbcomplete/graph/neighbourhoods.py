@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import chain, pairwise, repeat
 from typing import NamedTuple
 
@@ -73,16 +74,16 @@ class Neighbourhoods:
     def _fetch(self, ids: list[int], cap: int) -> list[Array]:
         (packed,) = self.graph.read(
             cypher("neighbourhoods"),
-            ids=ids,
+            ids=[-1 if concept in self._new_concepts else concept for concept in ids],
             masked=[self._masked.get(concept, []) for concept in ids],
             cap=cap,
             relations=RELATION_NUMBERS,
             salt=self.salt,
         )[0]
         # Sorted here, as Cypher promises no order for the rows that reach collect().
-        positions, neighbours, types = np.unravel_index(
-            np.sort(np.array(packed, np.int64)), _PACKING
-        )
+        edges = np.array(np.unravel_index(np.sort(np.array(packed, np.int64)), _PACKING))
+        # Another command can give a new concept's id to a concept of its own in the meantime.
+        positions, neighbours, types = edges[:, ~np.isin(edges[1], list(self._new_concepts))]
         counts = np.bincount(positions, minlength=len(ids))
         # No rows means an isolated concept or a wrong id. This raises for the second.
         isolated = {ids[place] for place in np.flatnonzero(counts == 0)}
@@ -121,11 +122,14 @@ def _by_concept(hop: Hop) -> list[Array]:
     return [edges[start:end] for start, end in pairwise([0, *ends])]
 
 
-def facts_among(graph: Graph, ids: Array) -> Array:
-    """Every fact with both ends in `ids`, as rows of head, relation number and tail."""
+def facts_among(graph: Graph, ids: Array, *, mined: bool = True) -> Array:
+    """Return every fact with both ends in `ids`, as rows of head, relation number and tail.
+
+    Without `mined`, the facts that only kbc's own proposals vouch for are left out.
+    """
+    read = partial(graph.read, cypher("facts_from"), relations=RELATION_NUMBERS, mined=mined)
     parts = [
-        np.array(graph.read(cypher("facts_from"), ids=batch, relations=RELATION_NUMBERS)[0], int).T
-        for batch in batches(ids.tolist(), _CONCEPTS_A_QUERY)
+        np.array(read(ids=batch)[0], int).T for batch in batches(ids.tolist(), _CONCEPTS_A_QUERY)
     ]
     facts = np.concatenate([np.empty((0, 3), np.int64), *parts])
     return facts[np.isin(facts[:, 2], ids)]

@@ -48,11 +48,14 @@ def write_tables(folder: Path, assertions: Assertions, digest: str, source: str)
         ":LABEL": ["KbcLoad"],
     }
     types = pyarrow.array([relation.name for relation in RELATIONS])
-    *plain, sources = zip(*assertions.provenances, strict=True)
-    names = ("weight:double", "dataset", "license", "sources:string[]")
-    details = dict(
-        zip(names, map(pyarrow.array, [*plain, map(ARRAY_DELIMITER.join, sources)]), strict=True)
+    columns = list(zip(*assertions.provenances, strict=True))
+    lists = (
+        [ARRAY_DELIMITER.join(map(str, one)) or None for one in column] for column in columns[3:]
     )
+    names = ("weight:double", "dataset", "license", "sources:string[]")
+    list_names = ("weights:double[]", "datasets:string[]", "licenses:string[]")
+    arrays = [*map(pyarrow.array, columns[:3]), *(pyarrow.array(one, "string") for one in lists)]
+    details = dict(zip(names + list_names, arrays, strict=True))
     facts = (
         {":START_ID": heads, ":END_ID": tails, ":TYPE": types.take(relations)}
         | {name: column.take(provenances) for name, column in details.items()}

@@ -1,7 +1,6 @@
 """Mining runs: what they write, and taking it back."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -10,13 +9,12 @@ from neo4j.exceptions import ConstraintError
 
 from kbcomplete.errors import InputError, ServerError
 from kbcomplete.facts import Triple, concept_uri
-from kbcomplete.files import locked
 from kbcomplete.graph.concepts import next_concept_id
 from kbcomplete.graph.connection import Graph
-from kbcomplete.graph.schema import require_loaded
-from kbcomplete.places import folder_in
+from kbcomplete.graph.schema import require_up_to_date
 from kbcomplete.queries import cypher
 from kbcomplete.sequences import ahead, batches
+from kbcomplete.server.managed import writing_turn
 
 MOST_EVIDENCE = 6
 
@@ -47,7 +45,7 @@ class Edge(NamedTuple):
 
 def list_runs(graph: Graph) -> list[Run]:
     """The last first."""
-    require_loaded(graph)
+    require_up_to_date(graph)
     return [Run(*row) for row in graph.read(cypher("runs"))]
 
 
@@ -63,14 +61,9 @@ def run_named(graph: Graph, name: str) -> str:
 
 def withdraw(graph: Graph, run: str) -> int:
     """Remove and count the pending candidates that this run alone proposed."""
-    require_loaded(graph)
-    with writing_turn(graph):
+    require_up_to_date(graph)
+    with writing_turn(graph.home):
         return int(graph.write(cypher("withdraw"), run=run_named(graph, run))[0]["withdrawn"])
-
-
-def writing_turn(graph: Graph) -> AbstractContextManager[None]:
-    """While held, no other command of this home adds or removes concepts or candidates."""
-    return locked(folder_in(graph.home) / "load.lock", "writing to the graph")
 
 
 def record_run(
@@ -91,12 +84,21 @@ def propose_concepts(graph: Graph, names: Iterable[str]) -> None:
         graph.write(cypher("propose_concepts"), ids=ids, uris=uris, names=batch)
 
 
-def write_edges(graph: Graph, edges: Sequence[Edge], run: str | None, *, are_new: bool) -> None:
-    """`run` proposes them; None only brings them up to date. No decision is changed."""
+def write_edges(
+    graph: Graph, edges: Sequence[Edge], run: str, *, are_new: bool, proposes: bool = True
+) -> None:
+    """Create or update a run's candidates, and change no decision.
+
+    Without `proposes`, the run only adds its evidence and scores to other runs' candidates.
+    """
     if not are_new:
         for columns in ahead(map(_columns, batches(edges))):
             graph.write(
-                cypher("update_candidates"), run=run, most_evidence=MOST_EVIDENCE, **columns
+                cypher("update_candidates"),
+                run=run,
+                proposes=proposes,
+                most_evidence=MOST_EVIDENCE,
+                **columns,
             )
         return
     # By head, so that a transaction touches fewer concepts.

@@ -1,9 +1,11 @@
 """The schema's version, and whether a database is fit to read or write."""
 
 import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
-from kbcomplete.errors import GraphError
+from kbcomplete.errors import GraphError, InputError
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.decisions import adopt_edits
 from kbcomplete.places import DEMO_FOLDER
@@ -27,6 +29,8 @@ class GraphState:
     loads: list[str]
     #: The files whose load was interrupted or is under way.
     unfinished: list[str]
+    #: Changes when a restore or an import replaces the managed server's store.
+    store: str
 
     @property
     def loaded_facts(self) -> int:
@@ -35,7 +39,8 @@ class GraphState:
 
 def graph_state(graph: Graph) -> GraphState:
     """What the database holds. Refuses a schema that a later release wrote."""
-    state = GraphState(**graph.read(cypher("schema_state"))[0])
+    store = graph.server.store_id if graph.server else ""
+    state = GraphState(**graph.read(cypher("schema_state"))[0], store=store)
     if state.version is not None and state.version > SCHEMA_VERSION:
         raise GraphError(
             f"The graph in {graph.description} has schema version {state.version}, and this "
@@ -55,7 +60,7 @@ def is_loaded(graph: Graph) -> bool:
 
 
 def require_loaded(graph: Graph) -> GraphState:
-    """The state of a graph that holds facts and no half-loaded file, brought up to date."""
+    """Return the state of a graph that holds facts and no half-loaded file. Nothing is written."""
     state = _state_if_any(graph)
     if state and state.unfinished:
         raise GraphError(
@@ -69,10 +74,35 @@ def require_loaded(graph: Graph) -> GraphState:
             f"There is no ConceptNet in {graph.description} yet. Run `kbc load-conceptnet` first."
             + f" For the demo's graph, add --home {shlex.quote(str(demo))}" * demo.is_dir()
         )
-    migrating = state.version != SCHEMA_VERSION
-    if migrating:
-        create_schema(graph, state)
-    return graph_state(graph) if adopt_edits(graph) or migrating else state
+    return state
+
+
+def require_up_to_date(graph: Graph) -> GraphState:
+    """Like `require_loaded`, but first record the statuses that were set by plain Cypher."""
+    state = require_loaded(graph)
+    return graph_state(graph) if adopt_edits(graph) else state
+
+
+def require_unchanged(graph: Graph, before: GraphState) -> None:
+    """Refuse to go on with results from a graph that a load or a restore has changed since."""
+    now = graph_state(graph)
+    if now.unfinished or (now.store, now.loads) != (before.store, before.loads):
+        cause = "loaded with other facts" if now.store == before.store else "restored"
+        raise GraphError(
+            f"The graph in {graph.description} was {cause} while this command ran, so its results "
+            "were not written. Run the command again."
+        )
+
+
+@contextmanager
+def unchanged(graph: Graph, before: GraphState) -> Iterator[None]:
+    """Check `require_unchanged` after the block, and after an error that a change would explain."""
+    try:
+        yield
+    except (InputError, GraphError, LookupError):
+        require_unchanged(graph, before)
+        raise
+    require_unchanged(graph, before)
 
 
 def require_ours(graph: Graph, state: GraphState, *, share_database: bool) -> None:
@@ -91,12 +121,8 @@ def require_ours(graph: Graph, state: GraphState, *, share_database: bool) -> No
         )
 
 
-def create_schema(graph: Graph, state: GraphState, *, ids_only: bool = False) -> None:
-    """Create the schema, or migrate an older one. The version rises last, so a cut run repeats."""
-    graph.write(cypher("schema_claim"), version=state.version or SCHEMA_VERSION)
+def create_schema(graph: Graph, *, ids_only: bool = False) -> None:
+    """Mark the database as kbc's, and create its constraints and indexes, or only that on ids."""
+    graph.write(cypher("schema_claim"), version=SCHEMA_VERSION)
     for statement in cypher("schema_constraints").split(";")[: 1 if ids_only else -1]:
         graph.write(statement)
-    if state.version == 1:
-        while graph.write(cypher("migrate_to_2"))[0]["captioned"]:
-            pass
-        graph.write(cypher("schema_claim"), version=SCHEMA_VERSION)

@@ -168,7 +168,7 @@ def _well_connected(bench: Workbench, count: int) -> Array:
     ids = np.array(best_connected(bench.graph, count), int)
     if count >= bench.state.concepts:
         return ids
-    edges = np.minimum(concept_details(bench.graph, ids.tolist())[1], WIDEST).sum()
+    edges = np.minimum(concept_details(bench.graph, ids.tolist()).degrees, WIDEST).sum()
     return ids[scramble(ids) < _MOST_EDGES / max(edges, 1)]
 
 

@@ -10,7 +10,7 @@ from kbcomplete.arrays import Array
 from kbcomplete.graph.concepts import concepts_starting_with
 from kbcomplete.graph.connection import Graph
 from kbcomplete.model.echoes import CountsByKey
-from kbcomplete.text.words import spellings, stems
+from kbcomplete.text.stems import spellings, stems
 
 Stems = tuple[str, ...]
 

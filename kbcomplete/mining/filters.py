@@ -11,7 +11,8 @@ from kbcomplete.mining.known import KnownFacts
 from kbcomplete.mining.people import COLOURS, names_a_group
 from kbcomplete.mining.surroundings import Surroundings
 from kbcomplete.model.edge_types import FOLDED, TYPED
-from kbcomplete.text.words import FUNCTION_WORDS, lemma, stems, word_set
+from kbcomplete.text.stems import stems
+from kbcomplete.text.words import FUNCTION_WORDS, lemma, word_set
 
 #: These are true of nearly anything, or nearly anything is true of them.
 _VAGUE = word_set(

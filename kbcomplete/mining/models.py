@@ -6,6 +6,7 @@ from typing import NamedTuple
 from kbcomplete.errors import ModelError
 from kbcomplete.files import locked
 from kbcomplete.graph.connection import Graph
+from kbcomplete.graph.schema import require_unchanged
 from kbcomplete.mining.model_store import (
     MODEL_FORMAT,
     ModelCard,
@@ -54,7 +55,7 @@ def train(
 ) -> StoredModel:
     """Train and store a model, whether or not one fits already. Resumes an interrupted run."""
     settings = ModelSettings.of(hops, neighbours, seed, vectors, model)
-    return train_on(Workbench(graph, corpus, settings, device))
+    return train_on(Workbench(graph, corpus, settings, device, records_edits=True))
 
 
 def train_on(bench: Workbench, *, thorough: bool = False) -> StoredModel:
@@ -87,6 +88,7 @@ def train_on(bench: Workbench, *, thorough: bool = False) -> StoredModel:
             validation_losses=trained.losses,
             listed_share=trainer.calibrate(trained.best),
         )
+        require_unchanged(bench.graph, bench.state)
         stored = save_model(folder, card, trained.best, trainer.validation[:_BATCHES_RECORDED])
         checkpoint.unlink()
     return stored

@@ -11,10 +11,9 @@ from kbcomplete.graph.concepts import best_connected, names_meant
 from kbcomplete.graph.connection import Graph
 from kbcomplete.mining.known import KnownFacts
 from kbcomplete.mining.models import model_for
-from kbcomplete.mining.pairs import Pairs
 from kbcomplete.mining.paths import best_paths
 from kbcomplete.mining.people import names_a_group
-from kbcomplete.mining.scoring import confidences
+from kbcomplete.mining.scoring import confidences_without_own_edges
 from kbcomplete.mining.settings import BEST_CONNECTED, ModelSettings
 from kbcomplete.mining.shortlist import POPULARITY, Shortlist
 from kbcomplete.mining.workbench import Workbench
@@ -77,16 +76,20 @@ def predict(
         shortlist = Shortlist(bench, np.array(best_connected(graph, BEST_CONNECTED)))
         others = shortlist(anchor, 2 * relations + (head is not None), max(_SHORTLIST, 2 * top))
         names = bench.table.names_of(bench.table.concept_rows(others))
-        others = others[[unfiltered or not names_a_group(name) for name in names]]
+        is_english = [not name.startswith("/c/") for name in names]
+        others = others[
+            np.array([unfiltered or not names_a_group(one) for one in names]) & is_english
+        ]
     heads, tails = (others, np.full_like(others, anchor))[:: 1 if head is None else -1]
 
     keys = pair_keys(heads, tails)
-    around = bench.surroundings(np.union1d(heads, tails), keys if fixed else None)
+    around = bench.surroundings(np.union1d(heads, tails))
     at = ((heads > tails).astype(int), np.arange(len(keys)))
-    confidence = confidences(bench, network, around, Pairs.without_text(keys))[at][:, relations]
+    confidence = confidences_without_own_edges(bench, network, around, keys)[at][:, relations]
     # Rare concepts count for less, up to a degree that grows with the graph: 100 for 500,000 facts.
-    commonness = ((1 + around.degrees) * 7 / bench.state.facts**0.5).clip(max=1)
-    confidence *= commonness[around.places(keys)].prod(axis=1, keepdims=True) ** POPULARITY
+    degrees = around.degrees[around.places(keys)] - around.own_edge_counts(keys)[:, None] // 2
+    commonness = ((1 + degrees) * 7 / bench.state.facts**0.5).clip(max=1)
+    confidence *= commonness.prod(axis=1, keepdims=True) ** POPULARITY
     known = KnownFacts.among(graph, around.concepts).of(keys)[at][:, relations]
     pairs, columns = np.divmod(np.argsort(-confidence, None, "stable")[:top], len(relations))
     name_of = dict(zip(around.concepts.tolist(), around.names, strict=True))

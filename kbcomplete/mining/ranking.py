@@ -13,6 +13,7 @@ from kbcomplete.mining.known import KnownFacts
 from kbcomplete.mining.settings import Selection
 from kbcomplete.mining.surroundings import Surroundings
 from kbcomplete.model.edge_types import DISTINCT, TYPED
+from kbcomplete.progress import log
 from kbcomplete.sequences import batches
 
 _SCORED = np.dtype(
@@ -39,6 +40,7 @@ def choose(
     scores = ranked["score"]
     rows: list[int] = []
     triples: list[Triple] = []
+    decided = 0
     for part in batches(np.arange(len(ranked))):
         ends, relations = around.places(keys[ranked["pair"][part]]), ranked["relation"][part]
         ends = np.where(ranked["end"][part, None], ends[:, ::-1], ends)
@@ -48,11 +50,14 @@ def choose(
             triple = Triple(around.names[head], RELATIONS[relation].name, around.names[tail])
             triple = triple.canonical()
             undecided = triple not in stored or stored[triple].status == "pending"
+            decided += not undecided
             if undecided and (variety is None or variety.admits(triple, kind, scores[row])):
                 rows.append(row)
                 triples.append(triple)
         if len(rows) >= selection.top:
             break
+    if decided:
+        log.info("Left out %s triples that are decided already.", f"{decided:,}")
     return ranked[rows[: selection.top]], triples[: selection.top]
 
 
@@ -68,25 +73,31 @@ def _rank(
     named = np.array([relation.name in selection.relations for relation in RELATIONS])
     wanted = DISTINCT & (named if selection.relations else selection.unfiltered | TYPED)
     floors = np.array([selection.threshold(relation.name) for relation in RELATIONS])
-    if selection.min_confidence is None:
-        # Decisions tell nothing about scores far below any that was reviewed.
-        floors = np.maximum(floors, feedback.confidence(floors))
-    parts, held = [np.empty(0, _SCORED)], 0
+    parts, held, cutoff, lost_to_decisions = [np.empty(0, _SCORED)], 0, 0.0, 0
     for rows, score in scored:
         confidence = feedback.confidence(score)
+        # The default thresholds hold for the model's own score, so that decisions only reorder.
+        measure = score if selection.min_confidence is None else confidence
         listed = known.of(keys[rows])
         allowed = wanted & ~listed
         if not selection.unfiltered:
             allowed &= ~contradicted(listed)
-            allowed &= confidence == (confidence * allowed).max(axis=(0, 2), keepdims=True)
-        allowed &= confidence >= floors
+            allowed &= measure == (measure * allowed).max(axis=(0, 2), keepdims=True)
+        lost_to_decisions += int((allowed & (score >= floors) & (measure < floors)).sum())
+        allowed &= (measure >= floors) & (confidence >= cutoff)
         end, row, relation = allowed.nonzero()
         columns = [confidence[allowed], score[allowed], rows[row], end, relation]
         parts.append(np.rec.fromarrays(columns, _SCORED))
         held += len(row)
         if held > 2 * keep:
             parts, held = [_best(parts, keep)], keep
-            floors = floors.clip(min=parts[0]["confidence"][-1])
+            cutoff = parts[0]["confidence"][-1]
+    if lost_to_decisions:
+        log.warning(
+            "Your %s decisions put %s triples below --min-confidence %s that the model alone "
+            "scores above it. Leave that option out to see them.",
+            *(f"{feedback.decisions:,}", f"{lost_to_decisions:,}", selection.min_confidence),
+        )
     return _best(parts, keep)
 
 

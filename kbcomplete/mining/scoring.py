@@ -50,3 +50,22 @@ def confidences(bench: Workbench, network: FactScorer, around: Surroundings, pai
     for rows, confidence in score_pairs(bench, network, around, pairs):
         result[:, rows] = confidence
     return result
+
+
+def confidences_without_own_edges(
+    bench: Workbench, network: FactScorer, around: Surroundings, keys: Array
+) -> Array:
+    """Score pairs without text, each as if the graph lacked its edges and had all the others.
+
+    The result, [2, pairs, relations], is the same for a pair whichever others are asked with it.
+    A linked pair needs a mask, and so a batch, of its own.
+    """
+    pairs, is_linked = Pairs.without_text(keys), around.own_edge_counts(keys) > 0
+    batcher = Batcher(pairs, around, Windows(None, pairs, bench.table))
+    groups = [(rows, keys[:0]) for rows in batches(np.flatnonzero(~is_linked), _PAIRS_A_BATCH)]
+    groups += [(row, keys[row]) for row in np.flatnonzero(is_linked)[:, None]]
+    result = np.empty((2, len(keys), len(RELATIONS)), np.float32)
+    for rows, masked in groups:
+        scores = score(network, batcher.batch(rows, around.view(masked)), bench.device, exact=True)
+        result[:, rows] = scores.confidence().cpu().numpy()
+    return result

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from kbcomplete.errors import InputError
+from kbcomplete.errors import InputError, not_utf8
 from kbcomplete.places import StrPath
 
 MOST_HOPS = 3
@@ -62,6 +62,10 @@ class ModelSettings:
         """From a call's arguments."""
         parts = (without,) if isinstance(without, str) else tuple(without)
         source = None if vectors is None else os.fspath(vectors)
+        try:
+            (source or "").encode()  # a model's card records it
+        except UnicodeEncodeError as error:
+            raise not_utf8(error) from error
         return cls(hops, neighbours, seed, source, parts, model)
 
     @property

@@ -66,12 +66,18 @@ class Surroundings:
     def places(self, keys: Array) -> Array:
         return np.searchsorted(self.concepts, pair_ends(keys))
 
+    def own_edge_counts(self, keys: Array) -> Array:
+        """Count the edges between the two ends of each pair, once for each end that has them."""
+        own = np.sort(self._own_keys)
+        return np.searchsorted(own, keys, "right") - np.searchsorted(own, keys)
+
     def view(self, masked: Array, draw: int = 0) -> View:
         """`masked` are sorted pair keys. Each `draw` keeps other edges of the hubs."""
         owners, types, _ = self._own[:, ~find(masked, self._own_keys)[0]]
         width = EDGE_TYPES + 1
         degrees = np.bincount(owners * width + types, minlength=len(self.concepts) * width)
-        degrees[EDGE_TYPES::width] = 4 * (self.degrees == 0)
+        # A concept whose edges are all masked must look new, or the mark would give them away.
+        degrees[EDGE_TYPES::width] = 4 * (np.bincount(owners, minlength=len(self.concepts)) == 0)
         return View(
             self._sampler.masking(masked, draw),
             np.log1p(degrees.reshape(-1, width), dtype=np.float32),

@@ -22,7 +22,8 @@ def write_tensors(path: Path, tensors: Mapping[str, torch.Tensor], about: object
 def read_tensors(path: Path) -> tuple[dict[str, torch.Tensor], Any]:
     try:
         with safe_open(path, "pt") as file:
-            tensors = {name: file.get_tensor(name) for name in list(file.keys())}
+            # Copies let go of the file. Windows cannot replace one that is still memory-mapped.
+            tensors = {name: file.get_tensor(name).clone() for name in list(file.keys())}
             return tensors, json.loads(file.metadata()["about"])
     except (SafetensorError, OSError, ValueError, KeyError, TypeError) as error:
         raise ModelError(f"{path} is missing or damaged ({error}).") from error

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from kbcomplete.arrays import Array
-from kbcomplete.graph.concepts import concept_details
+from kbcomplete.graph.concepts import best_connected, concept_details, concept_names
 from kbcomplete.graph.connection import Graph
 from kbcomplete.mining.settings import ModelSettings
 from kbcomplete.model.device import mixed_precision, out_of_memory
@@ -15,6 +15,8 @@ from kbcomplete.text.encoder_names import LARGE_ENCODER, SMALL_ENCODER
 from kbcomplete.text.vectors import PhraseVectors
 
 _FIRST_ROWS = 1_500_000
+#: A file of word vectors must know some of this many best connected concepts.
+_CONCEPTS_CHECKED = 1000
 
 
 class VectorTable:
@@ -26,6 +28,9 @@ class VectorTable:
         # Too slow for all the neighbours, which are ten times as many as the concepts in pairs.
         is_detailed = source is None and not settings.is_paper
         self._detail = PhraseVectors(LARGE_ENCODER, device, precision) if is_detailed else None
+        self._embed.require_coverage(
+            lambda: concept_names(graph, best_connected(graph, _CONCEPTS_CHECKED))
+        )
         self.size, self.detail_size = self._embed.size, self._detail.size if self._detail else 0
         #: Names the vectors' content, wherever it is kept.
         self.identity = "+".join(one.identity for one in (self._embed, self._detail) if one)
@@ -55,17 +60,22 @@ class VectorTable:
         return self._on_device
 
     def phrase_rows(self, phrases: Sequence[str]) -> Array:
-        if new := [phrase for phrase in dict.fromkeys(phrases) if phrase not in self._rows]:
+        return self._rows_for(phrases, phrases)
+
+    def _rows_for(self, names: Sequence[str], phrases: Sequence[str]) -> Array:
+        """Return the row of each name. A new name gets a row with the vector of its phrase."""
+        pairs = zip(names, phrases, strict=True)
+        if new := {name: phrase for name, phrase in pairs if name not in self._rows}:
             first, end = len(self._rows), len(self._rows) + len(new)
             if end > len(self._vectors):
                 # Rows cost memory only once they are written, and a move costs it twice.
                 roomy = torch.empty(max(2 * end, _FIRST_ROWS), self.size)
                 roomy[:first], self._vectors = self.vectors, roomy
                 self.degrees = np.pad(self.degrees, (0, len(roomy) - len(self.degrees)))
-            self._vectors[first:end] = torch.from_numpy(self._embed(new))
+            self._vectors[first:end] = torch.from_numpy(self._embed(list(new.values())))
             self._rows.update(zip(new, range(first, end), strict=True))
             self._names += new
-        return np.array([self._rows[phrase] for phrase in phrases], np.int64)
+        return np.array([self._rows[name] for name in names], np.int64)
 
     def details(self, phrases: Sequence[str]) -> Array:
         """[phrases, detail_size]: a second vector, from the larger encoder."""
@@ -76,6 +86,7 @@ class VectorTable:
         return details
 
     def names_of(self, rows: Array) -> list[str]:
+        """Name each row. A concept that is not English goes by its URI, such as `/c/fr/chat`."""
         return [self._names[row] for row in rows.tolist()]
 
     def add_new_concepts(self, names: Mapping[int, str]) -> None:
@@ -86,8 +97,9 @@ class VectorTable:
     def concept_rows(self, ids: Array) -> Array:
         self._make_room(ids.max(initial=-1))
         if len(new := np.unique(ids[self._concept_rows[ids] < 0])):
-            names, degrees = concept_details(self._graph, new.tolist())
-            rows = self._concept_rows[new] = self.phrase_rows(names)
+            phrases, foreign_uris, degrees = concept_details(self._graph, new.tolist())
+            names = [uri or phrase for uri, phrase in zip(foreign_uris, phrases, strict=True)]
+            rows = self._concept_rows[new] = self._rows_for(names, phrases)
             self.degrees[rows] = degrees
         return self._concept_rows[ids]
 

@@ -9,7 +9,7 @@ from kbcomplete.errors import InputError
 from kbcomplete.facts import concept_uri
 from kbcomplete.graph.concepts import ids_by_uri, next_concept_id
 from kbcomplete.graph.connection import Graph
-from kbcomplete.graph.schema import require_loaded
+from kbcomplete.graph.schema import require_loaded, require_up_to_date
 from kbcomplete.mining.linked_corpus import LinkedCorpus
 from kbcomplete.mining.pairs import Pairs
 from kbcomplete.mining.settings import ModelSettings
@@ -28,13 +28,15 @@ class Workbench:
         settings: ModelSettings,
         device: str,
         scheduler: str | None = None,
+        *,
+        records_edits: bool = False,
     ) -> None:
         self.graph, self.settings = graph, settings
         self.device = choose_device(device)
         self.corpus = None if corpus is None else as_corpus(corpus)
         if self.corpus and (complaint := language_complaint(self.corpus)):
             raise InputError(f"{complaint} Translate it, or leave it out.")
-        self.state = require_loaded(graph)
+        self.state = (require_up_to_date if records_edits else require_loaded)(graph)
         self.table = VectorTable(graph, self.device, settings)
         self.text = None if self.corpus is None else LinkedCorpus(graph, self.corpus, scheduler)
         #: The sorted ids of the corpus's concepts, new ones included.

@@ -1,6 +1,7 @@
 """One step of scoring or of training, on a device."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import TypeVar
 
 import torch
@@ -22,9 +23,13 @@ Result = TypeVar("Result")
 
 
 @torch.no_grad()
-def score(model: FactScorer, batch: PairBatch, device: torch.device) -> Scores:
+def score(
+    model: FactScorer, batch: PairBatch, device: torch.device, *, exact: bool = False
+) -> Scores:
+    """Score a batch. With `exact` it is done in float32, so its size does not move the result."""
+
     def scored(spans: list[Span]) -> Scores:
-        with mixed_precision(device):
+        with nullcontext() if exact else mixed_precision(device):
             linked, relations = zip(
                 *(model(batch.part(*span).to(device)) for span in spans), strict=True
             )

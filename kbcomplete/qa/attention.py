@@ -20,6 +20,8 @@ from kbcomplete.text.encoder_names import SMALL_ENCODER
 from kbcomplete.text.sentences import tokenise
 from kbcomplete.text.vectors import PhraseVectors
 
+#: A file of word vectors must know some of the words in this many stories.
+_STORIES_CHECKED = 20
 _STORIES_A_BATCH = 5
 _WEIGHTS_FILE = "weights.safetensors"
 
@@ -47,6 +49,13 @@ class AttentionNetwork(NeuralReader):
         source = str(file.resolve()) if file.exists() else self._source
         about = {"vectors": source, "identity": self._vectors.identity}
         write_tensors(folder / _WEIGHTS_FILE, self.network.state_dict(), about)
+
+    def fit(self, train: Sequence[Question], dev: Sequence[Question], schedule: Schedule) -> None:
+        stories = [train[places[0]].story for places in by_story(train)[:_STORIES_CHECKED]]
+        self._vectors.require_coverage(
+            lambda: [word for story in stories for word in tokenise(story) if word.isalpha()]
+        )
+        super().fit(train, dev, schedule)
 
     def texts_of(self, question: Question) -> tuple[Sequence[str], Sequence[str]]:
         """The sentences and the choices that the network sees."""

@@ -4,22 +4,27 @@ import webbrowser
 from urllib.parse import quote, urlencode, urlsplit
 
 from kbcomplete.errors import ServerError
-from kbcomplete.files import writable_file
 from kbcomplete.graph.connection import Graph
-from kbcomplete.graph.schema import require_loaded
+from kbcomplete.graph.schema import require_up_to_date
+from kbcomplete.outputs import Output
 from kbcomplete.places import StrPath
 from kbcomplete.queries import cypher, query_text
 from kbcomplete.server.browser_guide import write_favourites
 
 
-def browse(graph: Graph, *, open_browser: bool = True, queries: StrPath | None = None) -> str:
-    """The Browser's address, with the connection filled in. It holds no password.
+def browse(
+    graph: Graph, *, open_browser: bool = True, queries: StrPath | None = None, force: bool = False
+) -> str:
+    """Return the Browser's address, with the connection filled in. It holds no password.
 
     `queries` names a zip file for the ready queries, for a server that does not show the guide.
+    `force` lets it replace a file that this call did not write.
     """
-    require_loaded(graph)
-    if queries is not None:
-        write_favourites(writable_file(queries))
+    file = None if queries is None else Output(queries, "browse", force=force)
+    require_up_to_date(graph)
+    if file:
+        with file.writing() as draft:
+            write_favourites(draft)
     endpoint = graph.endpoint
     bolt = urlsplit(endpoint.uri)
     fields = {

@@ -1,6 +1,6 @@
 """Accepting, rejecting, correcting and undoing."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Unpack
 
@@ -8,11 +8,13 @@ import neo4j
 
 from kbcomplete.errors import ConflictError, InputError
 from kbcomplete.facts import Triple, relation_names
-from kbcomplete.graph.candidates import Filters, candidates_by_key, list_candidates
+from kbcomplete.graph.candidates import Filters, candidates_by_key, checked_filters, list_candidates
 from kbcomplete.graph.connection import Graph
-from kbcomplete.graph.decisions import Answer, Batch, Standing, Verdict, in_parts
-from kbcomplete.graph.schema import require_loaded
+from kbcomplete.graph.corrections import expand_corrections
+from kbcomplete.graph.decisions import Answer, Batch, Standing, Verdict
+from kbcomplete.graph.schema import require_up_to_date
 from kbcomplete.identity import reviewer_name
+from kbcomplete.progress import log
 from kbcomplete.queries import cypher
 
 Keys = str | Iterable[str]
@@ -24,6 +26,8 @@ class Outcome:
     changed: list[Standing]
     #: Those that had the status already.
     unchanged: list[Standing]
+    #: The id by which `undo` takes back exactly these changes.
+    batch: str | None = None
 
 
 def accept(
@@ -39,7 +43,7 @@ def accept(
 
     A rejected one raises `ConflictError`, unless you `overrule` that decision.
     """
-    return record(graph, _verdicts(graph, "accepted", keys, note, overrule, filters), reviewer)
+    return _decide(graph, "accepted", keys, note, reviewer, overrule, filters)
 
 
 def reject(
@@ -52,7 +56,7 @@ def reject(
     **filters: Unpack[Filters],
 ) -> Outcome:
     """Like `accept`. A rejected fact is never proposed again."""
-    return record(graph, _verdicts(graph, "rejected", keys, note, overrule, filters), reviewer)
+    return _decide(graph, "rejected", keys, note, reviewer, overrule, filters)
 
 
 def correct(
@@ -63,33 +67,48 @@ def correct(
     reverse: bool = False,
     note: str | None = None,
     reviewer: str | None = None,
+    overrule: bool = False,
 ) -> Outcome:
-    """Reject a candidate, and accept it with another relation, or with its ends swapped."""
+    """Reject a candidate, and accept it with another relation, or with its ends swapped.
+
+    It replaces your own earlier correction of that candidate, and with `overrule` anyone's.
+    """
     named = relation_names(relation or ())
     ((key, (wrong, _)),) = _existing(graph, key).items()
     head, tail = (wrong.tail, wrong.head) if reverse else (wrong.head, wrong.tail)
     right = Triple(head, named[0] if named else wrong.relation, tail)
     if right.key == key:
         raise InputError(f"{' '.join(right)} is the fact that {key} states already. Accept it.")
-    verdict = Verdict(key=key, status="rejected", note=note)
-    return record(graph, [verdict], reviewer, {key: right})
+    verdict = Verdict(key=key, status="rejected", note=note, instead=right)
+    return record(graph, [verdict], reviewer, overrule=overrule)
 
 
-def undo(graph: Graph, keys: Keys | None = None, *, reviewer: str | None = None) -> list[Standing]:
-    """Take back the reviewer's last batch, or anyone's last decision on each of these candidates.
+def undo(
+    graph: Graph, keys: Keys | None = None, *, reviewer: str | None = None, batch: str | None = None
+) -> list[Standing]:
+    """Take back the reviewer's last batch, the `batch` with this id, or each key's last decision.
 
-    Returns the candidates as they stand now.
+    A correction is taken back whole. Returns the candidates as they stand now.
     """
-    require_loaded(graph)
-    batch = Batch(reviewer := reviewer_name(reviewer))
+    if keys is not None and batch is not None:
+        raise InputError("Give either the keys of candidates, or a batch.")
+    undoing = Batch(reviewer_name(reviewer))
     if keys is None:
-        chosen = [row["undo"] for row in graph.read(cypher("last_batch"), reviewer=reviewer)]
-    elif not (chosen := [{"key": key} for key in _existing(graph, keys)]):
+        require_up_to_date(graph)
+        rows = graph.read(cypher("last_batch"), reviewer=undoing.reviewer, batch=batch)
+        whose = f"by {undoing.reviewer}" if batch is None else f"in the batch {batch!r}"
+    elif named := list(_existing(graph, keys)):
+        rows, whose = graph.read(cypher("last_decisions"), keys=named), f"on {_some(named)}"
+    else:
         return []
-    answers = in_parts(graph, lambda part, work: batch.run(work, undo=part), chosen)
-    if not answers and (keys is not None or not chosen):
-        whose = f"by {reviewer}" if keys is None else f"on {_some([one['key'] for one in chosen])}"
+    if not (chosen := [row["undo"] for row in rows]):
         raise InputError(f"There is no decision {whose} to undo. `kbc history` lists them all.")
+    request = ["undo", chosen[0]["batch"] if keys is None else named]
+    answers = undoing.run_in_parts(
+        graph, lambda part, work: undoing.run(work, undo=part), chosen, request, undoes=True
+    )
+    if not any(one["key"] for one in chosen):
+        log.info("That batch was interrupted before it decided anything. It is dropped.")
     return [answer.standing for answer in answers]
 
 
@@ -97,72 +116,65 @@ def record(
     graph: Graph,
     verdicts: Sequence[Verdict],
     reviewer: str | None,
-    corrections: Mapping[str, Triple] = {},
+    *,
+    request: object = None,
+    overrule: bool = False,
 ) -> Outcome:
-    """One batch. `corrections` are accepted in place of some of the keys that it rejects."""
+    """Make the verdicts as one batch, and raise `ConflictError` for those that came too late.
+
+    `request` is what the user asked for, if the verdicts would differ after a part of them is made.
+    With `overrule`, corrections change whatever decisions are in their way.
+    """
     batch = Batch(reviewer_name(reviewer))
-    by_key = {verdict["key"]: verdict for verdict in verdicts}
 
-    def decide(part: Sequence[Verdict], work: neo4j.ManagedTransaction) -> list[tuple[Answer, str]]:
-        answers = [(one, by_key[one.standing.key]["status"]) for one in batch.run(work, part)]
-        wrong = [
-            standing
-            for (standing, _), wanted in answers
-            if standing.key in corrections and standing.status == wanted
-        ]
-        if wrong:
-            added = [_correction(one, corrections[one.key].canonical()) for one in wrong]
-            work.run(cypher("add_corrections"), corrections=added)
-            notes = {corrections[one.key].key: by_key[one.key].get("note") for one in wrong}
-            right = [Verdict(key=key, status="accepted", note=note) for key, note in notes.items()]
-            answers += [(one, "accepted") for one in batch.run(work, right)]
-        return answers
+    def decide(part: Sequence[Verdict], work: neo4j.ManagedTransaction) -> list[Answer | str]:
+        """Return an answer for each verdict that stands, and a sentence for each that does not."""
+        plain, obstacles = expand_corrections(work, part, batch.reviewer, overrule=overrule)
+        answers = {answer.standing.key: answer for answer in batch.run(work, plain)}
+        results: list[Answer | str] = list(map(str, obstacles.values()))
+        for key, status in {(one["key"], one["status"]): None for one in [*part, *plain]}:
+            if answer := answers.get(key):
+                results.append(answer if answer.standing.status == status else str(answer.standing))
+            elif key not in obstacles:
+                results.append(f"{key} was withdrawn")
+        return results
 
-    answers = in_parts(graph, decide, verdicts)
-    outcome = Outcome(
-        [standing for (standing, ours), _ in answers if ours],
-        [one for (one, ours), wanted in answers if not ours and one.status == wanted],
-    )
-    lost = [str(standing) for (standing, _), wanted in answers if standing.status != wanted]
-    answered = {standing.key for (standing, _), _ in answers}
-    lost += [f"{key} was withdrawn" for key in by_key if key not in answered]
-    if lost:
-        others = f" The other {len(outcome.changed):,} are decided." if outcome.changed else ""
+    results = batch.run_in_parts(graph, decide, verdicts, request or verdicts)
+    answers = [one for one in results if not isinstance(one, str)]
+    changed = [standing for standing, ours in answers if ours]
+    if lost := [one for one in results if isinstance(one, str)]:
+        others = f" The other {len(changed):,} are decided." if changed else ""
         raise ConflictError(f"Another decision came first, and stands: {_some(lost)}.{others}")
-    return outcome
+    unchanged = [standing for standing, ours in answers if not ours]
+    return Outcome(changed, unchanged, batch.id if changed else None)
 
 
-def _correction(wrong: Standing, right: Triple) -> dict[str, object]:
-    reverse = right.head != wrong.head
-    return {
-        "corrects": wrong.key,
-        "key": right.key,
-        "relation": right.relation,
-        "reversed": reverse,
-    }
-
-
-def _verdicts(
+def _decide(
     graph: Graph,
     status: str,
     keys: Keys | None,
     note: str | None,
+    reviewer: str | None,
     overrule: bool,
     filters: Filters,
-) -> list[Verdict]:
-    given = {name for name, value in filters.items() if value not in (None, (), [])}
+) -> Outcome:
+    filters = checked_filters(filters)
+    given = {name for name, value in filters.items() if value not in (None, [])}
     if (keys is None) != bool(given):
         raise InputError("Give either the keys of candidates, or filters that choose them.")
-    if keys is not None:
-        return [
-            Verdict(key=key, status=status, note=note, was=seen if overrule else "pending")
-            for key, (_, seen) in _existing(graph, keys).items()
-        ]
+    if keys is None:
+        found = list_candidates(graph, status="all" if overrule else "pending", **filters)
+        seen = {one.key: one.status for one in found}
+    else:
+        seen = {key: now for key, (_, now) in _existing(graph, keys).items()}
     by_confidence = bool(given & {"min_confidence", "max_confidence", "limit"}) or None
-    return [
-        Verdict(key=one.key, status=status, note=note, was=one.status, by_confidence=by_confidence)
-        for one in list_candidates(graph, status="all" if overrule else "pending", **filters)
+    shared = Verdict(status=status, note=note or None, by_confidence=by_confidence)
+    verdicts = [
+        shared | Verdict(key=key, was=now if overrule else "pending") for key, now in seen.items()
     ]
+    chosen = {name: value for name, value in filters.items() if value is not None}
+    request = [shared, overrule, chosen if keys is None else sorted(seen)]
+    return record(graph, verdicts, reviewer, request=request)
 
 
 def plain_keys(keys: Keys) -> list[str]:
@@ -172,7 +184,7 @@ def plain_keys(keys: Keys) -> list[str]:
 
 def _existing(graph: Graph, keys: Keys) -> dict[str, tuple[Triple, str]]:
     wanted = plain_keys(keys)
-    require_loaded(graph)
+    require_up_to_date(graph)
     found = candidates_by_key(graph, wanted)
     if absent := [repr(key) for key in wanted if key not in found]:
         raise InputError(

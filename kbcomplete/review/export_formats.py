@@ -1,6 +1,7 @@
 """Mined facts as ConceptNet's assertions, JSON Lines, CSV and N-Triples."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TextIO
 from urllib.parse import quote
@@ -28,6 +29,7 @@ _RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 _TERMS = "http://purl.org/dc/terms/"
 _XSD = "http://www.w3.org/2001/XMLSchema#"
 _OWN = "urn:kbcomplete:"
+_NOT_IN_IRI = re.compile(r'[\s\x00-\x1f\x7f-\x9f<>"{}|^`\\\[\]]|%(?![0-9A-Fa-f]{2})')
 
 
 def _triple(row: Row) -> Triple:
@@ -46,6 +48,8 @@ def _write_conceptnet(file: TextIO, rows: Iterable[Row]) -> None:
             "dataset": "/d/kbcomplete",
             "license": row["license"],
             "sources": [source],
+            "surfaceEnd": triple.tail,
+            "surfaceStart": triple.head,
             "surfaceText": f"[[{triple.head}]] {triple.wording} [[{triple.tail}]]",
             "weight": 1.0,
             **{name: row[name] for name in ("confidence", "corpus", "decided_at", "credit")},
@@ -87,7 +91,9 @@ def _about(row: Row, parts: list[str]) -> Iterator[tuple[str, str]]:
 
 
 def _iri(uri: str) -> str:
-    return f"<{_CONCEPTNET}{quote(uri, safe='/,')}>"
+    """Write ConceptNet's id as it is, so that the two join, but for what no IRI may hold."""
+    start, mark, rest = _NOT_IN_IRI.sub(lambda match: quote(match[0]), uri).partition("#")
+    return f"<{_CONCEPTNET}{start}{mark}{rest.replace('#', '%23')}>"
 
 
 def _literal(value: object) -> str:

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from kbcomplete.errors import ConflictError, InputError
 from kbcomplete.facts import Candidate, Triple
-from kbcomplete.graph.candidates import Filters, candidates_by_key, list_candidates
+from kbcomplete.graph.candidates import Filters, candidates_by_key, checked_filters, list_candidates
 from kbcomplete.graph.connection import Graph
-from kbcomplete.graph.decisions import Standing, Verdict
-from kbcomplete.review.decisions import record, undo
+from kbcomplete.graph.decisions import Verdict
+from kbcomplete.review.decisions import Outcome, record, undo
 
 _PAGE = 1000
 
@@ -17,14 +17,14 @@ class _Step(NamedTuple):
     candidate: Candidate
     #: accepted, corrected, rejected or skipped.
     action: str
-    changed: list[Standing]
+    outcome: Outcome
 
 
 class Queue:
     """Each decision is written as it is made."""
 
     def __init__(self, graph: Graph, reviewer: str | None, filters: Filters) -> None:
-        self.graph, self._reviewer, self._filters = graph, reviewer, filters
+        self.graph, self._reviewer, self._filters = graph, reviewer, checked_filters(filters)
         self._waiting: deque[Candidate] = deque()
         self._steps: list[_Step] = []
         self._has_more = True
@@ -45,43 +45,47 @@ class Queue:
     def accept(self, fact: Triple, note: str | None) -> None:
         """Accept the current candidate, or `fact` in its place."""
         if fact.key == self._waiting[0].key:
-            self._decide("accepted", "accepted", note, {})
+            self._decide("accepted", "accepted", note)
         else:
-            self._decide("corrected", "rejected", note, {self._waiting[0].key: fact})
+            self._decide("corrected", "rejected", note, fact)
 
     def reject(self, note: str | None) -> None:
-        self._decide("rejected", "rejected", note, {})
+        self._decide("rejected", "rejected", note)
 
     def skip(self) -> None:
-        self._steps.append(_Step(self._waiting[0], "skipped", []))
+        self._steps.append(_Step(self._waiting[0], "skipped", Outcome([], [])))
         self._advance()
 
     def undo(self) -> None:
         """Take back this sitting's last step, and show that candidate again."""
         if not self._steps:
             raise InputError("Nothing of this sitting is left to undo.")
-        candidate, _, changed = self._steps[-1]
+        candidate, _, outcome = self._steps[-1]
+        changed = outcome.changed
         now = candidates_by_key(self.graph, [one.key for one in changed])
         if any(one.key not in now or now[one.key][1] != one.status for one in changed):
             self._steps.pop()
             raise ConflictError(f"The decision on {' '.join(candidate.triple)} has changed since.")
-        undo(self.graph, [one.key for one in changed], reviewer=self._reviewer)
+        if outcome.batch:
+            undo(self.graph, batch=outcome.batch, reviewer=self._reviewer)
         self._steps.pop()
         self._waiting.appendleft(candidate)
 
     def _decide(
-        self, action: str, status: str, note: str | None, corrections: dict[str, Triple]
+        self, action: str, status: str, note: str | None, instead: Triple | None = None
     ) -> None:
         candidate = self._waiting[0]
         verdict = Verdict(key=candidate.key, status=status, note=note)
+        if instead:
+            verdict["instead"] = instead
         try:
-            outcome = record(self.graph, [verdict], self._reviewer, corrections)
+            outcome = record(self.graph, [verdict], self._reviewer)
             if not outcome.changed:
                 raise ConflictError(f"{outcome.unchanged[0]} already.")
         except ConflictError:
             self._advance()
             raise
-        self._steps.append(_Step(candidate, action, outcome.changed))
+        self._steps.append(_Step(candidate, action, outcome))
         self._advance()
 
     def _advance(self) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from kbcomplete.graph.connection import Graph
-from kbcomplete.graph.schema import require_loaded
+from kbcomplete.graph.schema import require_up_to_date
 from kbcomplete.queries import cypher
 from kbcomplete.review.decisions import Keys, plain_keys
 
@@ -38,12 +38,12 @@ class Progress:
 
 def history(graph: Graph, keys: Keys | None = None, *, limit: int | None = None) -> list[Decision]:
     """Decisions, undone ones included, the last first."""
-    require_loaded(graph)
+    require_up_to_date(graph)
     chosen = None if keys is None else plain_keys(keys)
     return [Decision(*row) for row in graph.read(cypher("history"), keys=chosen, limit=limit)]
 
 
 def review_progress(graph: Graph) -> list[Progress]:
     """Counts and the acceptance rate: of all candidates, by confidence and by relation."""
-    require_loaded(graph)
+    require_up_to_date(graph)
     return [Progress(*row) for row in graph.read(cypher("progress"))]

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -11,10 +12,13 @@ from kbcomplete.files import read_blocks
 from kbcomplete.graph.candidates import candidates_by_key
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.decisions import Verdict, status_meant
-from kbcomplete.graph.schema import require_loaded
+from kbcomplete.graph.schema import require_up_to_date
 from kbcomplete.places import StrPath
-from kbcomplete.plain_text import printable, unguarded
+from kbcomplete.plain_text import cell_text, printable, unguarded
+from kbcomplete.progress import log
 from kbcomplete.review.decisions import Outcome, record
+from kbcomplete.review.records import history
+from kbcomplete.sequences import batches
 
 #: Not x, which is a tick to some and a cross to others.
 _MARKS = {
@@ -22,22 +26,43 @@ _MARKS = {
     **dict.fromkeys(("r", "n", "no", "0", "0.0", "false", "✗", "✘"), "rejected"),
     **dict.fromkeys(("", "s", "skip", "?"), "pending"),
 }
+_LONGEST_HEADER = 10_000
 _UNREADABLE = "\ufffd"
+#: A key as a cell of its own, in text that an unclosed quote has made into one cell.
+_KEY_CELL = re.compile(r'[,;\t] *"*(k[a-z2-7]{12})\b|\b(k[a-z2-7]{12})"* *[,;\t]', re.IGNORECASE)
+_UNCLOSED_QUOTE = (
+    'A quote (") opens a cell here and is not closed, so the rows below would be read as its text. '
+    'Remove it, or write it as in "6"" nail".'
+)
 
 
 class SheetRow(NamedTuple):
+    #: The line on which the row begins.
     line: int
     cells: dict[str, str]
+    #: The cells beyond the header's last column.
+    surplus: list[str]
 
     @property
     def key(self) -> str:
         return self.cell("key").lower()
 
     @property
+    def seen(self) -> str:
+        """The status that the candidate had when the sheet was written."""
+        return (self.cell("decided_at") and status_meant(self.cell("status"))) or "pending"
+
+    @property
     def mark(self) -> str:
         """The decision column, or else a status that was typed over `pending`."""
         status = "" if self.cell("decided_at") else self.cell("status")
         return self.cell("decision") or ("" if status.lower() == "pending" else status)
+
+    @property
+    def keys_within_cells(self) -> set[str]:
+        """What looks like other rows' keys in the cells that span several lines."""
+        texts = (text for text in [*self.cells.values(), *self.surplus] if "\n" in text)
+        return {"".join(found).lower() for text in texts for found in _KEY_CELL.findall(text)}
 
     def cell(self, column: str) -> str:
         return unguarded(self.cells.get(column, "").strip())
@@ -50,68 +75,128 @@ def import_decisions(
 
     An accepted row whose relation was edited, or whose ends were swapped, is a correction.
     """
-    rows = [row for row in sheet_rows(file) if row.mark or row.cell("decided_at")]
-    require_loaded(graph)
-    stored = candidates_by_key(graph, list({row.key for row in rows}))
+    rows = list(sheet_rows(file))
+    require_up_to_date(graph)
+    keys = {key for row in rows for key in (row.key, *row.keys_within_cells)}
+    stored = candidates_by_key(graph, list(keys))
+    earlier_notes = _earlier_notes(graph, [row.key for row in rows if row.cell("note")])
     verdicts: dict[str, Verdict] = {}
-    corrections: dict[str, Triple] = {}
-    meant: dict[str, tuple[str, Triple]] = {}
+    unused_lines = []
     for row in rows:
         try:
-            if (status := _status(row, stored)) == "pending":
-                continue
-            triple, now = stored[row.key]
-            stated = _fact(row, triple)
-            fact = stated if status == "accepted" else triple
-            if meant.setdefault(row.key, (status, fact)) != (status, fact):
+            note = earlier_notes.get((row.key, row.cell("note")))
+            verdict, has_unused_edit = _read_row(row, stored, note)
+            first = verdicts.setdefault(row.key, verdict) if verdict else None
+            if verdict and first and _meaning(first) != _meaning(verdict):
                 raise InputError(f"An earlier row marks {row.key} otherwise.")
-            if _UNREADABLE in row.cell("note"):
-                raise InputError("The note is not UTF-8 text. Save the file as CSV UTF-8.")
         except InputError as error:
             raise InputError(f"{file}, line {row.line}: {error} Nothing was changed.") from error
-        if fact.key != row.key:
-            corrections[row.key], status = fact, "rejected"
-        # The status column says what the reviewer saw, and so may knowingly change.
-        seen = status_meant(row.cell("status")) if row.cell("decided_at") else None
-        was = now if overrule else seen or "pending"
-        verdicts[row.key] = Verdict(
-            key=row.key, status=status, was=was, note=row.cell("note") or None
+        if verdict and first and not first["note"]:
+            first["note"] = verdict["note"]
+        if has_unused_edit:
+            unused_lines.append(row.line)
+    for fact in (Triple(*one["instead"]) for one in verdicts.values() if "instead" in one):
+        if fact.key in verdicts and verdicts[fact.key]["status"] == "rejected":
+            raise InputError(
+                f"In {file}, one row is corrected to {' '.join(fact)}, and another rejects or "
+                "corrects that. Nothing was changed."
+            )
+    if unused_lines:
+        log.warning(
+            "%s, line %s%s: a note is kept only with a decision, and an edited fact only if the "
+            "row is accepted.",
+            *(file, ", ".join(map(str, unused_lines[:10])), " and more" * (len(unused_lines) > 10)),
         )
-    return record(graph, list(verdicts.values()), reviewer, corrections)
+    made = [
+        verdict | Verdict(was=stored[key][1]) if overrule else verdict
+        for key, verdict in verdicts.items()
+    ]
+    return record(graph, made, reviewer, request=[verdicts, overrule], overrule=overrule)
 
 
 def sheet_rows(file: StrPath) -> Iterator[SheetRow]:
+    """Read the rows below a sheet's header, whichever of the three delimiters it has."""
     # Spreadsheets save in many code pages. Only a note could suffer, and that is checked.
     text = b"".join(read_blocks(file, str(file))).decode("utf-8-sig", "replace")
     for delimiter in ",;\t":
-        reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter)
-        try:
-            headers = ([cell.strip().lower() for cell in cells] for cells in reader)
-            if header := next(filter(_is_header, headers), None):
-                for cells in reader:
-                    named = list(zip(header, cells, strict=False))
-                    yield SheetRow(reader.line_num, dict(reversed(named)))
-                return
-        except csv.Error as error:
-            raise InputError(f"{file}, line {reader.line_num}: not CSV ({error}).") from error
+        lines = io.StringIO(text, newline=None)
+        for above, line in enumerate(lines, 1):
+            names = next(csv.reader([line[:_LONGEST_HEADER]], delimiter=delimiter), [])
+            header = [name.strip().lower() for name in names]
+            if "key" in header and ("decision" in header or "status" in header):
+                return _rows_below(header, above, lines, delimiter, file)
     raise InputError(
         f"{file} has no header with the columns key and decision. Write a sheet with "
         "`kbc export FILE.csv --status pending`, and save it as CSV UTF-8."
     )
 
 
-def _is_header(names: list[str]) -> bool:
-    return "key" in names and ("decision" in names or "status" in names)
+def _rows_below(
+    header: list[str], above: int, lines: Iterator[str], delimiter: str, file: StrPath
+) -> Iterator[SheetRow]:
+    reader, line = csv.reader(lines, delimiter=delimiter, strict=True), above + 1
+    try:
+        for cells in reader:
+            named = list(zip(header, cells, strict=False))
+            yield SheetRow(line, dict(reversed(named)), cells[len(header) :])
+            line = above + reader.line_num + 1
+    except csv.Error as error:
+        cause = (
+            _UNCLOSED_QUOTE
+            if "end of data" in str(error) or above + reader.line_num > line
+            else f"It is not CSV ({error})."
+        )
+        raise InputError(f"{file}, line {line}: {cause} Nothing was changed.") from error
 
 
-def _status(row: SheetRow, stored: dict[str, tuple[Triple, str]]) -> str:
+def _earlier_notes(graph: Graph, keys: list[str]) -> dict[tuple[str, str], str]:
+    """Map a key and a note as a sheet shows it to the note as the history has it."""
+    decisions = (one for batch in batches(keys) for one in history(graph, batch))
+    return {(one.key, cell_text(one.note).strip()): one.note for one in decisions if one.note}
+
+
+def _read_row(
+    row: SheetRow, stored: dict[str, tuple[Triple, str]], earlier_note: str | None
+) -> tuple[Verdict | None, bool]:
+    """Return the row's verdict, if any, and whether the row has an edit that no verdict keeps."""
+    if row.keys_within_cells & stored.keys():
+        raise InputError(_UNCLOSED_QUOTE)
+    status = _marked_status(row, stored)
+    if row.key not in stored:
+        return None, False
+    triple, now = stored[row.key]
+    has_new_note = bool(row.cell("note")) and earlier_note is None
+    if status == "pending" and (row.mark or not row.cell("decided_at")):
+        return None, has_new_note or _is_edited(row, triple)
+    fact = _fact(row, triple)
+    is_edited = fact.key != row.key
     if not row.mark:
-        if row.key in stored and status_meant(row.cell("status")) != stored[row.key][1]:
+        # On a decided row, an edit or a new note speaks for itself.
+        status = row.seen
+        is_correction = is_edited and status == "accepted"
+        if status_meant(row.cell("status")) != now and not is_correction:
             raise InputError(
-                f"The sheet has {row.key} as {row.cell('status')}, and the graph as "
-                f"{stored[row.key][1]}. Say in the decision column which is right, or skip."
+                f"The sheet has {row.key} as {row.cell('status')}, and the graph as {now}. Say in "
+                "the decision column which is right, or skip."
             )
-        return "pending"
+        if not (is_correction or has_new_note):
+            return None, is_edited
+    if has_new_note and _UNREADABLE in row.cell("note"):
+        raise InputError("The note is not UTF-8 text. Save the file as CSV UTF-8.")
+    if any(map(str.strip, row.surplus)):
+        raise InputError("The row has more cells than the header. Put quotes around its note.")
+    note = earlier_note or row.cell("note") or None
+    verdict = Verdict(key=row.key, status=status, was=row.seen, note=note)
+    if is_edited and status == "accepted":
+        return verdict | Verdict(status="rejected", instead=fact), False
+    return verdict, is_edited
+
+
+def _meaning(verdict: Verdict) -> tuple[str, object]:
+    return verdict["status"], verdict.get("instead")
+
+
+def _marked_status(row: SheetRow, stored: dict[str, tuple[Triple, str]]) -> str:
     status = _MARKS.get(row.mark.lower()) or status_meant(row.mark)
     if status is None and row.key not in stored:  # a total, or a remark below the table
         return "pending"
@@ -122,8 +207,15 @@ def _status(row: SheetRow, stored: dict[str, tuple[Triple, str]]) -> str:
     return status
 
 
+def _is_edited(row: SheetRow, stored: Triple) -> bool:
+    try:
+        return _fact(row, stored).key != row.key
+    except InputError:
+        return True
+
+
 def _fact(row: SheetRow, stored: Triple) -> Triple:
-    """The fact as the row states it. An empty cell stands for what the key names."""
+    """Return the fact as the row states it. An empty cell stands for what the key names."""
     relation = (relation_names(row.cell("relation") or ()) or [stored.relation])[0]
     for head, tail in ((stored.head, stored.tail), (stored.tail, stored.head)):
         if _reads_as(row.cell("head"), head) and _reads_as(row.cell("tail"), tail):

@@ -34,6 +34,7 @@ def review_in_terminal(
         raise InputError("A review needs a terminal. Scripts have `kbc accept` and `kbc reject`.")
     queue = Queue(graph, reviewer, filters)
     if queue.current:
+        graph.announce("Decisions go to")
         _Screen(queue).run(mouse=False)
     return dict(queue.tally)
 

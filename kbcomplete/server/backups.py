@@ -1,6 +1,7 @@
 """A home's graph, decisions and models in one file."""
 
 import json
+import lzma
 import shutil
 import time
 import zipfile
@@ -8,36 +9,55 @@ import zlib
 from pathlib import Path
 
 from kbcomplete.errors import InputError, ServerError
-from kbcomplete.files import replacing, scratch_folder, writable_file
-from kbcomplete.places import StrPath
-from kbcomplete.server.managed import ManagedServer
+from kbcomplete.files import replacing, scratch_folder
+from kbcomplete.outputs import BACKUP_MANIFEST, writable_file
+from kbcomplete.places import StrPath, folder_in
+from kbcomplete.server.managed import ManagedServer, writing_turn
 from kbcomplete.server.store import Filling, admin_tool, run_admin
 
 BACKUP_FORMAT = 1
-_MANIFEST, _DUMP = "kbc-backup.json", "neo4j.dump"
+_DUMP = "neo4j.dump"
 _MODEL_FOLDERS = ("models", "qa")
+#: What reading a damaged zip file or its manifest can raise.
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError),
+    *(KeyError, TypeError, ValueError),
+)
 
 
 def backup(file: StrPath, home: StrPath | None = None) -> None:
     """Write the managed graph and its models to a new zip file. A running server restarts."""
     server, path = ManagedServer(home), writable_file(file)
-    if path.exists():
-        raise InputError(f"{file} exists, and a backup replaces nothing. Choose another name.")
+    _require_absent(path)
     if not server.has_store:
         raise InputError(f"There is no graph in {server.home} to back up.")
-    with server.exclusively(), scratch_folder(server.neo4j_home, "backup") as scratch:
+    with (
+        writing_turn(server.home),
+        server.exclusively(),
+        scratch_folder(server.neo4j_home, "backup") as scratch,
+    ):
         was_running = server.stop()
         try:
-            dump = _dump(server, scratch)
+            # The file is written before the restart, so that a failure to start cannot lose it.
+            _write_zip(path, _dump(server, scratch), server.home)
         finally:
             if was_running:
                 server.start()
-        with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
-            archive.writestr(_MANIFEST, json.dumps({"format": BACKUP_FORMAT}))
-            archive.write(dump, _DUMP)
-            for kind in _MODEL_FOLDERS:
-                for part in sorted(server.home.glob(f"{kind}/[!.]*/**/*")):
-                    archive.write(part, part.relative_to(server.home))
+
+
+def _write_zip(path: Path, dump: Path, home: Path) -> None:
+    with replacing(path, private=True) as draft, zipfile.ZipFile(draft, "w") as archive:
+        archive.writestr(BACKUP_MANIFEST, json.dumps({"format": BACKUP_FORMAT}))
+        archive.write(dump, _DUMP)
+        for kind in _MODEL_FOLDERS:
+            for part in sorted(home.glob(f"{kind}/[!.]*/**/*")):
+                archive.write(part, part.relative_to(home))
+        _require_absent(path)
+
+
+def _require_absent(path: Path) -> None:
+    if path.exists():
+        raise InputError(f"{path} exists, and a backup replaces nothing. Choose another name.")
 
 
 def restore(file: StrPath, home: StrPath | None = None) -> Path | None:
@@ -48,15 +68,25 @@ def restore(file: StrPath, home: StrPath | None = None) -> Path | None:
     server = ManagedServer(home)
     try:
         archive = zipfile.ZipFile(file)
-    except zipfile.BadZipFile as error:
+    except _DAMAGE as error:
         raise _no_backup(file, error) from error
-    with archive, server.exclusively(), scratch_folder(server.neo4j_home, "backup") as scratch:
+    with (
+        archive,
+        writing_turn(server.home),
+        server.exclusively(),
+        scratch_folder(server.neo4j_home, "backup") as scratch,
+    ):
+        if any(entry.flag_bits & 1 for entry in archive.infolist()):
+            raise InputError(
+                f"{file} is encrypted. Unpack it, and give kbc the zip file that `kbc db backup` "
+                "wrote, or its contents zipped without a password. Nothing was changed."
+            )
         try:
-            if json.loads(archive.read(_MANIFEST))["format"] > BACKUP_FORMAT:
+            if json.loads(archive.read(BACKUP_MANIFEST))["format"] > BACKUP_FORMAT:
                 raise InputError(f"{file} is from a later release. Upgrade kbcomplete.")
             archive.getinfo(_DUMP)
             archive.extractall(scratch)
-        except (KeyError, TypeError, ValueError, zipfile.BadZipFile, zlib.error) as error:
+        except _DAMAGE as error:
             raise _no_backup(file, error) from error
         was_running = server.status().running
         stamp = time.strftime("%Y%m%d-%H%M%S")
@@ -65,8 +95,7 @@ def restore(file: StrPath, home: StrPath | None = None) -> Path | None:
         server.replace_store(Filling(load, [Path(scratch, _DUMP)]), old_home)
         for kind in _MODEL_FOLDERS:
             for model in scratch.glob(f"{kind}/*/"):
-                (server.home / kind).mkdir(exist_ok=True)
-                if not (server.home / kind / model.name).exists():
+                if not (folder_in(server.home, kind) / model.name).exists():
                     shutil.move(model, server.home / kind)
         if was_running:
             server.start()
@@ -74,7 +103,7 @@ def restore(file: StrPath, home: StrPath | None = None) -> Path | None:
 
 
 def _dump(server: ManagedServer, folder: Path) -> Path:
-    arguments = ["database", "dump", "neo4j", f"--to-path={folder.name}"]
+    arguments = ["database", "dump", "neo4j", f"--to-path={folder.relative_to(server.neo4j_home)}"]
     try:
         run_admin(admin_tool(), arguments, server.neo4j_home)
     except ServerError:

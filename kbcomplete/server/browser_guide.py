@@ -34,14 +34,13 @@ def ready_queries() -> dict[str, str]:
         f"LIMIT 1 RETURN c.key AS key, '' AS note, {reviewer} AS reviewer"
     )
     verdict = "[{{key: $key, status: '{}', note: nullIf($note, '')}}]".format
+    last_batch = Template(query_text("last_batch")).safe_substitute(batch="null")
     return {
         **{name: f"// {title}\n{query_text(name)}" for name, title in _TITLES.items()},
         "pick_best": f"// Pick the best pending\n:param [{{key, note, reviewer}}] => {{{best}}}",
         "accept": _deciding("Accept it", verdict("accepted"), "[]"),
         "reject": _deciding("Reject it", verdict("rejected"), "[]"),
-        "undo": _deciding(
-            "Undo my last decision", "[]", f"COLLECT {{\n{query_text('last_batch')}}}"
-        ),
+        "undo": _deciding("Undo my last decision", "[]", f"COLLECT {{\n{last_batch}}}"),
         "set_key": f':param {{key: "", note: "", reviewer: {reviewer}}}',
         "set_relation": ':param relation => "UsedFor"',
         "set_concept": ':param concept => "guitar"',
@@ -87,6 +86,6 @@ def _block(query: str) -> str:
 def write_favourites(file: Path) -> None:
     """A zip that any Neo4j Browser takes as favourites when it is dropped on the page."""
     queries = {"style": f"// Style the candidates\n:{style_command()}", **ready_queries()}
-    with replacing(file) as scratch, zipfile.ZipFile(scratch, "w") as archive:
+    with zipfile.ZipFile(file, "w") as archive:
         for name, query in queries.items():
             archive.writestr(f"kbcomplete/{name}.cypher", query)

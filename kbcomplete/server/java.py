@@ -1,6 +1,7 @@
 """Finding a Java that Neo4j supports, and running Neo4j's programs on it."""
 
 import functools
+import math
 import os
 import re
 import shutil
@@ -48,7 +49,9 @@ def _fetch_java() -> str:
 
     log.info("There is no Java 17 or 21 here, so Neo4j runs on a fetched Temurin 21.")
     try:
-        return str(cjdk.java_home(vendor="temurin-jre", version="21") / "bin" / "java")
+        # With an index that expires, cjdk needs the network to find the Java that it has already.
+        home = cjdk.java_home(vendor="temurin-jre", version="21", index_ttl=math.inf)
+        return str(home / "bin" / "java")
     except (cjdk.CjdkError, OSError) as error:
         raise ServerError(
             "Neo4j needs Java 17 or 21. None is installed, and fetching one failed "

@@ -1,10 +1,12 @@
 """The Neo4j process of one home. It outlives the command that starts it."""
 
+import os
 import secrets
 import shutil
 import subprocess
 import time
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -24,9 +26,10 @@ from kbcomplete.server.config import (
 )
 from kbcomplete.server.jars import jar_folder
 from kbcomplete.server.java import java_command, java_environment
-from kbcomplete.server.processes import DETACHED, is_alive
-from kbcomplete.server.store import Filling, build_store
+from kbcomplete.server.processes import DETACHED, end_process, is_alive, works_in
+from kbcomplete.server.store import Filling, build_store, reset_accounts
 
+_ENTRY_POINT = "org.neo4j.server.CommunityEntryPoint"
 _START_SECONDS = 300
 _STOP_SECONDS = 120
 _START_ATTEMPTS = 3
@@ -53,6 +56,11 @@ class ServerStatus:
     browser: str | None = None
 
 
+def writing_turn(home: Path) -> AbstractContextManager[None]:
+    """While held, no other command of this home loads, restores, or writes a mine's results."""
+    return locked(folder_in(home) / "load.lock", "writing to the graph")
+
+
 class ManagedServer:
     """The server of `home`, which defaults to `KBC_HOME` or the user's data folder."""
 
@@ -63,7 +71,7 @@ class ManagedServer:
         self._data = self.neo4j_home / "data"
         self._output = self.neo4j_home / "logs" / "console.log"
         self._arguments = [
-            "org.neo4j.server.CommunityEntryPoint",
+            _ENTRY_POINT,
             f"--home-dir={self.neo4j_home}",
             f"--config-dir={self.neo4j_home / 'conf'}",
             "--console-mode",
@@ -73,9 +81,16 @@ class ManagedServer:
     def has_store(self) -> bool:
         return self._data.exists()
 
+    @property
+    def store_id(self) -> str:
+        """A name that `replace_store` gives to each new store. Older stores have an empty one."""
+        with suppress(FileNotFoundError):
+            return (self._data / "store-id").read_text()
+        return ""
+
     def status(self) -> ServerStatus:
         """Say whether the server runs, and where. Starts nothing."""
-        process = self._process()
+        process = next(self._processes(), None)
         if process is None:
             return ServerStatus(str(self.home), running=False)
         bolt, http = configured_ports(self.neo4j_home)
@@ -85,27 +100,22 @@ class ManagedServer:
     def start(self) -> Endpoint:
         """Install and start the server unless it runs, and wait until it answers."""
         with self.exclusively():
-            process = self._process()
-            if not (process and self._came_up(process)):
+            password, running = self._password(), list(self._processes())
+            if not (running and all(map(self._is_in_place, running)) and self._came_up(running[0])):
+                self.stop()
                 self._launch_and_mend()
             uri = f"bolt://{HOST}:{configured_ports(self.neo4j_home).bolt}"
-            return Endpoint(uri, "neo4j", self._password(), "neo4j")
+            return Endpoint(uri, "neo4j", password, "neo4j")
 
     def stop(self) -> bool:
         """Stop the server, and say whether it was running."""
-        if not self.neo4j_home.exists():
-            return False
-        with self.exclusively():
-            process = self._process()
-            if process is None:
-                return False
-            process.terminate()
-            deadline = time.monotonic() + _STOP_SECONDS
-            while is_alive(process):
-                if time.monotonic() > deadline:
-                    process.kill()  # Neo4j recovers from its transaction log
-                time.sleep(0.05)
-            return True
+        with self.exclusively() if self.neo4j_home.exists() else nullcontext():
+            running = list(self._processes())
+            for process in running:
+                # A server whose home has moved would write its last files under the old name.
+                patience = _STOP_SECONDS if self._is_in_place(process) else 0
+                end_process(process, patience)  # if killed, Neo4j recovers from its log
+            return bool(running)
 
     def replace_store(self, filling: Filling | None = None, old_home: Path | None = None) -> None:
         """Put a new store in place, whole or not at all.
@@ -116,6 +126,7 @@ class ManagedServer:
             password = self._password()
             with scratch_folder(self.neo4j_home, "staging") as scratch:
                 data = build_store(Path(scratch, "new"), password, filling)
+                (data / "store-id").write_text(secrets.token_hex(8))
                 self.stop()
                 if self.has_store:
                     old = ManagedServer(old_home or Path(scratch, "old"))
@@ -135,26 +146,50 @@ class ManagedServer:
         return locked(self.neo4j_home / "server.lock", "starting, stopping or filling Neo4j")
 
     def _password(self) -> str:
-        if not self.password_file.exists():
-            if self.has_store:
-                raise ServerError(
-                    f"The password file {self.password_file} is gone. Write the server's "
-                    "password back into it; the graph itself is intact."
-                )
-            with replacing(self.password_file) as scratch:
-                scratch.touch(mode=0o600)
-                scratch.write_text(secrets.token_hex(16))
-        return self.password_file.read_text(encoding="utf-8").strip()
+        """Read the server's password. If its file is gone or empty, set a new one."""
+        with suppress(FileNotFoundError):
+            if password := self.password_file.read_text(encoding="utf-8").strip():
+                return password
+        password = secrets.token_hex(16)
+        if self.has_store:
+            log.warning("The password in %s is gone, so a new one is set.", self.password_file)
+            self.stop()
+            reset_accounts(self._data, password)
+        with replacing(self.password_file, private=True) as draft:
+            draft.write_text(password)
+        return password
 
-    def _process(self) -> psutil.Process | None:
-        """Found by its command line. A pid file could go stale, or name a stranger's process."""
+    def _processes(self) -> Iterator[psutil.Process]:
+        """Find the servers that run in this home, or that were started in it before it was moved.
+
+        A pid file could go stale, or name a stranger's process. A working folder follows a move.
+        """
         me = psutil.Process().username()
         for process in psutil.process_iter():
             with suppress(psutil.Error):
-                last_arguments = process.cmdline()[-len(self._arguments) :]
-                if last_arguments == self._arguments and process.username() == me:
-                    return process
-        return None
+                arguments = process.cmdline()[-len(self._arguments) :]
+                if arguments[:1] != [_ENTRY_POINT] or process.username() != me:
+                    continue
+                if (
+                    arguments == self._arguments
+                    or works_in(process, self.neo4j_home)
+                    # A move to another disk deletes the folder that the server works in.
+                    or (arguments[1] == self._started_in() and not works_in(process))
+                ):
+                    yield process
+
+    def _started_in(self) -> str:
+        """Return the argument that named the home at the last start, wherever the home was then."""
+        with suppress(FileNotFoundError):
+            return os.fsdecode((self.neo4j_home / "started-in").read_bytes())
+        return ""
+
+    def _is_in_place(self, process: psutil.Process) -> bool:
+        """Say whether this home still has the name under which the server opens its files."""
+        with suppress(psutil.Error):
+            is_named = process.cmdline()[-len(self._arguments) :] == self._arguments
+            return is_named and works_in(process, self.neo4j_home)
+        return False
 
     def _launch_and_mend(self) -> None:
         """A full disk can tear the last entry of the log, which was never confirmed to a client."""
@@ -177,6 +212,7 @@ class ManagedServer:
         browser = Path("browser.jar")
         add_guide(next(jar_folder().glob("neo4j-browser-*.jar")), self.neo4j_home / browser)
         command = java_command(self._arguments, browser)
+        (self.neo4j_home / "started-in").write_bytes(os.fsencode(self._arguments[1]))
         log.info("Starting Neo4j in %s.", self.home)
         for _ in range(_START_ATTEMPTS):
             ports = free_ports(configured_ports(self.neo4j_home))

@@ -2,6 +2,9 @@
 
 import subprocess
 import sys
+import time
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import psutil
@@ -19,3 +22,25 @@ def is_alive(process: psutil.Process) -> bool:
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def works_in(process: psutil.Process, folder: Path | None = None) -> bool:
+    """Say whether the process's working folder still exists, and is `folder` if that is given."""
+    # Linux keeps a link to the folder itself. Its name alone could by now be another folder's.
+    working = Path(f"/proc/{process.pid}/cwd" if sys.platform == "linux" else process.cwd())
+    try:
+        return working.samefile(folder or process.cwd())
+    except OSError:
+        return False
+
+
+def end_process(process: psutil.Process, patience: float) -> None:
+    """Ask a process to end, kill it after `patience` seconds, and wait until it is gone."""
+    deadline = time.monotonic() + patience
+    with suppress(psutil.NoSuchProcess):
+        if patience:
+            process.terminate()
+        while is_alive(process):
+            if time.monotonic() >= deadline:
+                process.kill()
+            time.sleep(0.05)

@@ -2,12 +2,15 @@
 
 import shutil
 import subprocess
+import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from kbcomplete.errors import ServerError
+from kbcomplete.files import scratch_folder
 from kbcomplete.server.config import Ports, write_config
 from kbcomplete.server.java import java_command, java_environment
 
@@ -49,6 +52,21 @@ def build_store(staging: Path, password: str, filling: Filling | None) -> Path:
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda arguments: run_admin(admin, arguments, staging), jobs))
     return staging / "data"
+
+
+def reset_accounts(data: Path, password: str) -> None:
+    """Give a stopped server's data folder a new password, and leave its graph alone.
+
+    Accounts live in the `system` database, which Neo4j makes anew if it is missing. The old one
+    is moved aside, as it may hold accounts that the user added.
+    """
+    with scratch_folder(data.parent, "staging") as scratch:
+        fresh = build_store(scratch / "new", password, None)
+        aside = Path(tempfile.mkdtemp(prefix="replaced-accounts-", dir=data))
+        for part in ("databases/system", "transactions/system", "dbms"):
+            with suppress(FileNotFoundError):
+                (data / part).rename(aside / part.partition("/")[0])
+        (fresh / "dbms").rename(data / "dbms")
 
 
 def admin_tool() -> list[str]:

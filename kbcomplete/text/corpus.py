@@ -13,6 +13,7 @@ import msgspec
 
 from kbcomplete.errors import InputError
 from kbcomplete.places import StrPath
+from kbcomplete.plain_text import file_name
 from kbcomplete.text.cues import sentences_of
 from kbcomplete.text.readers.caption import Caption, Fields
 from kbcomplete.text.readers.formats import SUFFIXES, format_suffix, read_captions
@@ -82,7 +83,7 @@ class Corpus:
     @property
     def source_names(self) -> list[str]:
         """What models and runs record of the sources: no folders."""
-        return [Path(source).name for source in self.sources]
+        return list(map(file_name, self.sources))
 
     def __len__(self) -> int:
         return self._document_count

@@ -113,8 +113,31 @@ def _hub_file(model: str, name: str, revision: str | None) -> Path:
     try:
         return Path(hf_hub_download(model, name, revision=revision))
     except Exception as error:  # the hub's errors share no base class
-        cause = str(error).strip().partition("\n")[0]
         raise ModelError(
             f"{model} is no file or folder here, and its {name} cannot be fetched from "
-            f"huggingface.co. Check the name and the network, and try again. ({cause})"
+            f"huggingface.co: {_why_not_fetched(error)}"
         ) from error
+
+
+def _why_not_fetched(error: BaseException) -> str:
+    """Give the cause and the remedy. The hub's client wraps most answers in a network error."""
+    from huggingface_hub import errors
+
+    from kbcomplete.download import refusal
+
+    answer: BaseException | None = error
+    while answer and not isinstance(answer, errors.HfHubHTTPError):
+        answer = answer.__cause__
+    if not isinstance(answer, errors.HfHubHTTPError):
+        cause = str(error).strip().partition("\n")[0]
+        check = "name" if isinstance(error, errors.HFValidationError) else "network"
+        return f"check the {check}, and try again. ({cause})"
+    status = answer.response.status_code
+    if isinstance(answer, errors.GatedRepoError):
+        return "the model is gated. Ask for access on its page, then log in or set HF_TOKEN."
+    if status in (401, 403, 404):
+        return (
+            f"the hub has no such file, or does not show it to you (HTTP status {status}). "
+            "Check the name, and HF_TOKEN if the model is private."
+        )
+    return refusal(status)

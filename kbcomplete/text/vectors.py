@@ -1,7 +1,7 @@
 """Frozen phrase vectors. A phrase is embedded when first needed, and then kept in the cache."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, nullcontext
 from functools import cached_property
 from pathlib import Path
@@ -52,6 +52,11 @@ class PhraseVectors:
         for part in torch.from_numpy(vectors).split(8192):
             part.copy_(torch.nn.functional.normalize(part.float() - self._centre))
         return vectors
+
+    def require_coverage(self, phrases: Callable[[], Sequence[str]]) -> None:
+        """Refuse a file that knows almost none of the `phrases()`. A model knows every phrase."""
+        if isinstance(self._encoder, WordVectors):
+            self._encoder.require_coverage(phrases())
 
     def unload(self) -> None:
         """Free the encoder's weights. They are loaded again if a phrase needs them."""

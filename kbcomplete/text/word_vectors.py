@@ -1,6 +1,7 @@
 """Phrase vectors from a GloVe, fastText or word2vec file: the mean of the words' vectors."""
 
 import codecs
+import hashlib
 import itertools
 import re
 import sqlite3
@@ -14,12 +15,14 @@ import torch
 
 from kbcomplete.arrays import Array
 from kbcomplete.errors import InputError
+from kbcomplete.facts import ENGLISH_PREFIX, concept_uri
 from kbcomplete.files import digest, read_blocks, read_lines, replacing
 from kbcomplete.places import cache_folder
 from kbcomplete.sequences import batches
 from kbcomplete.text.words import lemma
 
 _FASTTEXT_MODEL = (793712314).to_bytes(4, "little")
+_LEAST_COVERAGE = 0.05
 _HEADER = re.compile(rb"(\d+) (\d+)")
 
 
@@ -27,7 +30,7 @@ class WordVectors:
     """The file is checked whole and copied into the cache, once."""
 
     def __init__(self, path: Path) -> None:
-        self.identity = digest(path)
+        self._path, self.identity = path, digest(path)
         self._file = cache_folder("vectors") / f"{self.identity[:12]}.words.sqlite"
         if not self._file.exists():
             try:
@@ -38,6 +41,23 @@ class WordVectors:
                 ) from error
         with closing(sqlite3.connect(self._file)) as words:
             self.size: int = words.execute("SELECT length(packed) / 4 FROM word").fetchone()[0]
+            by_uri = "SELECT 1 FROM word WHERE text > ? AND text < ?"
+            if words.execute(by_uri, (b"/c/en/", b"/c/en0")).fetchone():
+                # Under the file's own digest, release 0.1.0 kept random vectors for these keys.
+                self.identity = hashlib.sha256(f"{self.identity} by URI".encode()).hexdigest()
+
+    def require_coverage(self, phrases: Sequence[str]) -> None:
+        """Refuse a file that knows almost none of `phrases`, which would all get random vectors."""
+        with closing(sqlite3.connect(self._file)) as words:
+            covered = sum(_mean_vector(words, phrase) is not None for phrase in phrases)
+            first = words.execute("SELECT text FROM word ORDER BY rowid LIMIT 3").fetchall()
+        if covered < _LEAST_COVERAGE * len(phrases):
+            keys = ", ".join(key.decode(errors="replace") for (key,) in first)
+            raise InputError(
+                f"{self._path} has vectors for only {covered:,} of {len(phrases):,} common words "
+                f"and phrases here. Its first keys are {keys}. Keys must be English words, such as "
+                "dog and hot_dog, or ConceptNet's, such as /c/en/dog."
+            )
 
     def _copy(self, path: Path) -> None:
         with replacing(self._file) as scratch, closing(sqlite3.connect(scratch)) as words:
@@ -52,19 +72,33 @@ class WordVectors:
                 yield batch, torch.from_numpy(np.stack([self._of(words, one) for one in batch]))
 
     def _of(self, words: sqlite3.Connection, phrase: str) -> Array:
-        def stored(word: str) -> Array | None:
-            for spelled in (word, word.title(), lemma(word)):
-                query = "SELECT packed FROM word WHERE text = ?"
-                if row := words.execute(query, (spelled.encode(),)).fetchone():
-                    return np.frombuffer(row[0], np.float32)
-            return None
-
-        for parts in ([phrase.replace(" ", "_")], phrase.split(" ")):
-            if found := [vector for vector in map(stored, parts) if vector is not None]:
-                return np.asarray(np.mean(found, axis=0))
+        if (vector := _mean_vector(words, phrase)) is not None:
+            return vector
         # Unknown phrases must not all look alike.
         random = np.random.default_rng(zlib.crc32(phrase.encode()))
         return random.standard_normal(self.size, np.float32)
+
+
+def _mean_vector(words: sqlite3.Connection, phrase: str) -> Array | None:
+    """Return the phrase's own entry, or else the mean of its known words, or else None."""
+
+    def stored(word: str) -> Array | None:
+        for key in (
+            word,
+            ENGLISH_PREFIX + word,
+            word.title(),
+            lemma(word),
+            concept_uri(lemma(word)),
+        ):
+            query = "SELECT packed FROM word WHERE text = ?"
+            if row := words.execute(query, (key.encode(),)).fetchone():
+                return np.frombuffer(row[0], np.float32)
+        return None
+
+    for parts in ([phrase.replace(" ", "_")], phrase.split(" ")):
+        if found := [vector for vector in map(stored, parts) if vector is not None]:
+            return np.asarray(np.mean(found, axis=0))
+    return None
 
 
 def read_word_vectors(path: Path) -> Iterator[tuple[bytes, Array]]:

@@ -3,7 +3,6 @@
 import functools
 
 import simplemma
-import Stemmer
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -31,9 +30,6 @@ DETERMINERS = word_set("a an the his her their its my our your some")
 #: The function words that can end a phrase, as in "warm up".
 PARTICLES = word_set("up down out off over")
 
-_STEMMER = Stemmer.Stemmer("english")
-_ENDINGS = ("", "e", "s", "es", "ed", "ing", "er", "ers", "y", "ly", "ion", "ation", "ment", "ness")
-
 
 @functools.lru_cache(maxsize=1 << 18)
 def lemma(word: str) -> str:
@@ -42,28 +38,3 @@ def lemma(word: str) -> str:
 
 def is_content_word(token: str) -> bool:
     return len(token) > 1 and token.isalpha() and token not in FUNCTION_WORDS
-
-
-@functools.lru_cache(maxsize=1 << 18)
-def stem(word: str) -> str:
-    """What swim, swam, swimming and swimmers have in common."""
-    root: str = _STEMMER.stemWord(lemma(word))
-    if len(root) > 5 and root.endswith(("er", "or")):
-        root = root[:-2]
-    if len(root) > 3 and root[-1] in "ei":
-        root = root[:-1]
-    return root[:-1] if len(root) > 3 and root[-1] == root[-2] else root
-
-
-def stems(name: str) -> tuple[str, ...]:
-    """What the forms of a concept have in common."""
-    words = name.split()
-    return tuple(stem(word) for word in words if word not in FUNCTION_WORDS) or tuple(words)
-
-
-def spellings(word: str) -> set[str]:
-    """Guesses at the other words with this one's stem. Most are no words."""
-    base = lemma(word)
-    last = base[-1:]
-    roots = {base, stem(word), base + last, base[:-1] + last.replace("y", "i").strip("e")}
-    return {word} | {root + ending for root in roots for ending in _ENDINGS}

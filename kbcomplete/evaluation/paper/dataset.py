@@ -63,7 +63,7 @@ class Dataset:
         met = (follows[other] > 0) & (word[one] != word[other])
         one, other = one[met], other[met]
 
-        facts, by_id = facts_among(graph, concepts), np.argsort(concepts)
+        facts, by_id = facts_among(graph, concepts, mined=False), np.argsort(concepts)
         facts[:, ::2] = by_id[np.searchsorted(concepts, facts[:, ::2], sorter=by_id)]
         facts = np.unique(facts, axis=0)
         labels = _labels(facts, pair_keys(word[one], word[other]))

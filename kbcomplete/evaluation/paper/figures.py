@@ -2,23 +2,22 @@
 
 from collections.abc import Mapping
 from itertools import product
-from pathlib import Path
 
 from kbcomplete.evaluation.paper.dataset import DEV, TEST
 from kbcomplete.evaluation.paper.systems import FIGURE_2, LEARNING_CURVE, SPLITS
-from kbcomplete.files import replacing
+from kbcomplete.outputs import Output
 
-_PLOTS = {
+PLOTS = {
     "neighbours.png": (FIGURE_2, "neighbours that the GCN baseline reads"),
     "learning-curve.png": (LEARNING_CURVE, "percent of the training instances, full model"),
 }
 
 
-def write_figures(folder: Path, f1: Mapping[tuple[str, str, str], float]) -> None:
+def write_figures(files: Mapping[str, Output], f1: Mapping[tuple[str, str, str], float]) -> None:
     """`f1` is by system, split and part."""
     from matplotlib.figure import Figure
 
-    for name, (systems, label) in _PLOTS.items():
+    for name, (systems, label) in PLOTS.items():
         figure = Figure(figsize=(5, 3), layout="constrained")
         axes = figure.subplots(subplot_kw={"xlabel": label, "ylabel": "F1"})
         for split, part in product(SPLITS, (DEV, TEST)):
@@ -29,5 +28,5 @@ def write_figures(folder: Path, f1: Mapping[tuple[str, str, str], float]) -> Non
                 axes.plot(list(run), list(run.values()), marker="o", label=f"{split}, {part}")
         if axes.lines:
             axes.legend()
-            with replacing(folder / name) as scratch:
+            with files[name].writing() as scratch:
                 figure.savefig(scratch, format="png", dpi=100)

@@ -1,15 +1,16 @@
 """A data set as files, and its statistics beside the paper's tables 2 and 3."""
 
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
 from kbcomplete.evaluation.paper.dataset import LABELS, PARTS, Dataset
 from kbcomplete.evaluation.paper.systems import NEGATIVE_SHARES, PUBLISHED_SIZES, SPLITS
 from kbcomplete.files import write_jsonl
+from kbcomplete.outputs import Output
 from kbcomplete.text.corpus import Corpus
 
+DATASET_FILES = ("statistics.jsonl", "instances.jsonl", "removed-facts.jsonl")
 _NAMES = {"swag": "SWAG190K", "story": "STORY244K"}
 _COLUMNS = ("dataset", "split", "relations", "instances", "percent_negative", *PARTS)
 
@@ -23,14 +24,15 @@ def describe(data: Dataset, like: str, sources: Sequence[str]) -> str:
     return f"From {', '.join(sources)}: {ours}. It stands for {_NAMES[like]}: {theirs}."
 
 
-def write_dataset(folder: Path, data: Dataset, corpus: Corpus, like: str) -> None:
-    write_jsonl(folder / "statistics.jsonl", _statistics(data, like))
-    write_jsonl(folder / "instances.jsonl", _instances(data, corpus))
+def write_dataset(files: Mapping[str, Output], data: Dataset, corpus: Corpus, like: str) -> None:
     removed = (
         {"head": data.words[head], "relation": LABELS[1 + relation], "tail": data.words[tail]}
         for head, relation, tail in data.facts[data.removed].tolist()
     )
-    write_jsonl(folder / "removed-facts.jsonl", removed)
+    tables = (_statistics(data, like), _instances(data, corpus), removed)
+    for name, rows in zip(DATASET_FILES, tables, strict=True):
+        with files[name].writing() as draft:
+            write_jsonl(draft, rows)
 
 
 def _statistics(data: Dataset, like: str) -> list[dict[str, object]]:

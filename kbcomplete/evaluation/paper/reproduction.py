@@ -10,8 +10,8 @@ import numpy as np
 from kbcomplete.errors import InputError
 from kbcomplete.evaluation.paper.dataset import DEV, TEST
 from kbcomplete.evaluation.paper.experiments import Experiments
-from kbcomplete.evaluation.paper.figures import write_figures
-from kbcomplete.evaluation.paper.listing import describe, write_dataset
+from kbcomplete.evaluation.paper.figures import PLOTS, write_figures
+from kbcomplete.evaluation.paper.listing import DATASET_FILES, describe, write_dataset
 from kbcomplete.evaluation.paper.scores import micro_scores
 from kbcomplete.evaluation.paper.systems import (
     NEGATIVE_SHARES,
@@ -20,9 +20,9 @@ from kbcomplete.evaluation.paper.systems import (
     TRANSLATIONS,
     published,
 )
-from kbcomplete.files import writable_folder
 from kbcomplete.graph.connection import Graph
 from kbcomplete.mining.settings import checked_seeds
+from kbcomplete.outputs import outputs_in
 from kbcomplete.places import StrPath
 from kbcomplete.progress import log
 from kbcomplete.sequences import chosen_from
@@ -58,27 +58,31 @@ def reproduce_mining(
     quick: bool = False,
     seeds: Sequence[int] = (0,),
     output: StrPath | None = None,
+    force: bool = False,
     vectors: StrPath | None = None,
     device: str = "auto",
 ) -> list[PaperResult]:
     """Build the paper's data set from `corpus` and `graph`, and train and test `systems` on it.
 
     No `systems` or `splits` means all. `like` is `swag` or `story`: the set whose share of
-    negatives and figures apply. `output` is a folder for the data set and the plots.
+    negatives and figures apply. `output` is a folder for the data set and the plots,
+    where `force` lets them replace files that this call did not write.
     """
     systems, splits = _runnable(systems), chosen_from(SPLITS, splits, "split")
     seeds, corpus = checked_seeds(seeds), as_corpus(corpus)
     is_story = any(map(_NAMED_AS_STORIES.search, corpus.source_names))
     (like,) = chosen_from(NEGATIVE_SHARES, like or ("story" if is_story else "swag"), "data set")
-    folder = None if output is None else writable_folder(output, corpus.files)
+    names, files = [*DATASET_FILES, *PLOTS], {}
+    if output is not None:
+        files = outputs_in(output, names, "reproduce mining", force=force, inputs=corpus.files)
     source = None if vectors is None else str(vectors)
     experiments = Experiments(graph, corpus, like, quick, source, device)
     data = experiments.data
     log.info(describe(data, like, corpus.source_names))
     if quick:
         log.info("A quick run shows that all works. Its figures are no match for the paper's.")
-    if folder:
-        write_dataset(folder, data, corpus, like)
+    if files:
+        write_dataset(files, data, corpus, like)
     rows = []
     for system in systems:
         for split in splits:
@@ -93,8 +97,8 @@ def reproduce_mining(
                 rows.append(
                     PaperResult(system, split, part, precision, recall, f1, spread, *theirs)
                 )
-    if folder:
-        write_figures(folder, {(row.system, row.split, row.part): row.f1 for row in rows})
+    if files:
+        write_figures(files, {(row.system, row.split, row.part): row.f1 for row in rows})
     return rows
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from kbcomplete.errors import InputError
 from kbcomplete.files import LONGEST_LINE, read_blocks, split_lines
+from kbcomplete.plain_text import file_name
 from kbcomplete.text.readers.caption import Caption, Fields, Malformed
 from kbcomplete.text.readers.json_rows import json_rows
 from kbcomplete.text.readers.rows import captions_of
@@ -41,7 +42,7 @@ def read_captions(source: str, fields: Fields) -> Iterator[Caption]:
 
 
 def _read(source: str, label: str, fields: Fields) -> Iterator[Caption]:
-    suffix, name = format_suffix(Path(source)), Path(label).name
+    suffix, name = format_suffix(Path(source)), file_name(label)
     if suffix in _UNREAD:
         raise InputError(f"{label} is a {suffix} file. Convert it to one of {', '.join(SUFFIXES)}.")
     longest = LONGEST_JSON_LINE if suffix in (".json", "") else LONGEST_LINE

@@ -1,0 +1,5 @@
+// How many of an interrupted batch's items are done; null if it is whole. Parameters: id
+OPTIONAL MATCH (batch:KbcBatch {id: $id})
+// This write waits for a transaction of the batch that is just being committed.
+SET batch.id = batch.id
+RETURN batch.done AS done
