@@ -13,8 +13,8 @@ import plain
 import torch
 
 import kbcomplete
-from kbcomplete.mining.recording import recorded_batches
-from kbcomplete.model.device import choose_device
+from kbcomplete.model.device import use_device
+from kbcomplete.training.graph_model.recorded_batches import recorded_batches
 
 
 def as_instances(batch):
@@ -51,7 +51,7 @@ def main(folder, device="auto"):
     for one in kbcomplete.check_device(folder, device=device):
         rates = f"{one.scored_pairs_a_second:,} | {one.trained_pairs_a_second:,}"
         print(f"| kbc, {one.precision} | {one.device} | {rates} | {one.largest_difference:.3f} |")
-    chosen = choose_device(device)
+    chosen = use_device(device)
     rates = " | ".join(f"{baseline_rate(Path(folder), chosen, mode):,}" for mode in (False, True))
     print(f"| plain, float32 | {chosen} | {rates} | |")
 

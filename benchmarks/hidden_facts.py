@@ -21,13 +21,13 @@ import torch
 from filelock import FileLock
 
 import kbcomplete
-from kbcomplete.arrays import pair_ends
+from kbcomplete.embeddings.encoder_names import SMALL_ENCODER
+from kbcomplete.embeddings.phrase_vectors import PhraseVectors
 from kbcomplete.evaluation.metrics import ALL, TYPED_ONLY, ranking_of
 from kbcomplete.evaluation.splits import CONSECUTIVE, Protocol
-from kbcomplete.mining.settings import DEFAULT_SALTS
 from kbcomplete.model.device import mixed_precision
-from kbcomplete.text.encoder_names import SMALL_ENCODER
-from kbcomplete.text.vectors import PhraseVectors
+from kbcomplete.settings import DEFAULT_SALTS
+from kbcomplete.util.arrays import pair_ends
 
 #: No reported figure comes from it.
 TUNING_SALT = "tuning"
@@ -151,7 +151,7 @@ def measured(split, scorer, pools=(CONSECUTIVE, "sentence")):
     for pool in pools:
         scores, truth = scorer(split.pools[pool]), split.hidden.of(split.pools[pool])
         for relations in (ALL, TYPED_ONLY):
-            ranking = ranking_of(scores, truth, relations)
+            ranking = ranking_of(scores, truth, relations, kbcomplete.RELATIONS)
             figures[f"{pool} {relations}"] = asdict(ranking.figures()) | {"ece": None}
     return figures
 

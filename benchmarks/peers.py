@@ -6,10 +6,9 @@ import numpy as np
 import scipy.sparse
 import torch
 
-from kbcomplete.arrays import pair_ends, pair_keys
-from kbcomplete.facts import RELATIONS
-from kbcomplete.mining.known import KnownFacts
-from kbcomplete.model.edge_types import SYMMETRIC
+from kbcomplete.graph.fact_index import FactIndex
+from kbcomplete.relations import RELATIONS
+from kbcomplete.util.arrays import pair_ends, pair_keys
 
 #: dimension, loss, negatives a triple (None: all tails), learning rate, weight decay, epochs,
 #: and the fewest facts of a concept that is kept though it is in no pool
@@ -29,7 +28,7 @@ BEST_COMPLEX = COMPLEX_SEARCH[3]
 
 def relation_prior(facts):
     counts = np.bincount(facts[:, 1], minlength=len(RELATIONS)) + 1
-    return counts / counts.sum() / np.where(SYMMETRIC, 1, 2)
+    return counts / counts.sum() / np.where(RELATIONS.symmetric, 1, 2)
 
 
 def adamic_adar(visible, keys):
@@ -50,7 +49,7 @@ def nearest_neighbour(visible, keys, vectors_of):
     new, places = np.unique(ends[is_new], return_inverse=True)
     likeness, nearest = (vectors_of(new) @ vectors_of(seen).T).max(dim=1)
     ends[is_new] = seen[nearest.numpy()][places]
-    copied = KnownFacts(visible).of(pair_keys(*ends.T))
+    copied = FactIndex(visible, RELATIONS).of(pair_keys(*ends.T))
     copied = np.where((ends[:, 0] > ends[:, 1])[:, None], copied[::-1], copied)
     return np.where(copied, likeness.numpy()[places, None], np.nan)
 
@@ -73,7 +72,7 @@ class ComplEx:
             words, np.flatnonzero(np.bincount(visible[:, ::2].ravel()) >= fewest)
         )
         facts = visible[np.isin(visible[:, ::2], self.concepts).all(axis=1)]
-        facts = np.concatenate([facts, facts[SYMMETRIC[facts[:, 1]], ::-1]])
+        facts = np.concatenate([facts, facts[RELATIONS.symmetric[facts[:, 1]], ::-1]])
         self.prior = relation_prior(visible[np.isin(visible[:, ::2], words).all(axis=1)])
         facts[:, ::2] = np.searchsorted(self.concepts, facts[:, ::2])
         triples = CoreTriplesFactory(torch.from_numpy(facts), len(self.concepts), len(RELATIONS))
@@ -110,5 +109,5 @@ class ComplEx:
         one, other = entities[np.searchsorted(self.concepts, pair_ends(keys).T)]
         product = one * other.conj()
         scores = torch.stack([product @ relations.T, product.conj() @ relations.T]).real.numpy()
-        scores = np.where(SYMMETRIC, scores.mean(axis=0), scores)
+        scores = np.where(RELATIONS.symmetric, scores.mean(axis=0), scores)
         return scores + prior_weight * np.log(self.prior)

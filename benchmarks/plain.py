@@ -8,7 +8,7 @@ import neo4j
 import torch
 from torch import nn
 
-from kbcomplete.facts import RELATION_NUMBERS
+from kbcomplete.relations import RELATIONS
 
 BATCH = 10_000
 LOAD = """
@@ -64,7 +64,7 @@ def sample(driver, ids, caps):
             NEIGHBOURS, ids=frontier, cap=cap
         ).records:
             source = places.setdefault(neighbour, len(places))
-            edges.append((source, places[concept], RELATION_NUMBERS[relation]))
+            edges.append((source, places[concept], RELATIONS.numbers[relation]))
         frontier = list(places)[seen:]
     return torch.tensor(list(places)), torch.tensor(edges).T
 
@@ -83,7 +83,7 @@ class PaperModel(nn.Module):
         self.cnn = nn.Conv1d(context, context, 3, padding=2, dilation=2)
         self.gcn, self.importance = nn.Linear(vector_size, size), nn.Embedding(80, 1)
         self.gate, self.transform = nn.Linear(size, size), nn.Linear(size, size)
-        self.output = nn.Linear(2 * (size + context), len(RELATION_NUMBERS) + 1)
+        self.output = nn.Linear(2 * (size + context), len(RELATIONS.numbers) + 1)
 
     def forward(self, vectors, tokens, positions, neighbours, types, owners):
         """tokens: [instances, length]; positions: [instances, 2]; the rest: [edges]."""

@@ -42,7 +42,7 @@ def time_calls(graph, edge):
         "review: open the queue": lambda: Queue(graph, None, {}),
         "review: decide, and show the next": lambda: (
             queue.reject(None),
-            card(graph, candidate, candidate.triple, None),
+            card(graph, kbcomplete.RELATIONS, candidate, candidate.triple, None),
         ),
         **{
             f"Browser: {name}": functools.partial(graph.read, query, **given)

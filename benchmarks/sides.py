@@ -67,10 +67,10 @@ def load_plain(inputs, file="full"):
 
 def load_floor(inputs):
     """Decompression, the bare importer on ready files, start-up and indexing."""
-    from kbcomplete.files import read_blocks
-    from kbcomplete.graph.conceptnet import read_assertions
-    from kbcomplete.graph.offline_import import write_tables
+    from kbcomplete.graph.importing.conceptnet import read_assertions
+    from kbcomplete.graph.importing.offline_import import write_tables
     from kbcomplete.graph.schema import create_schema
+    from kbcomplete.util.files import read_blocks
 
     with new_graph(inputs) as graph:
         filling = write_tables(graph.home, read_assertions(inputs.full, "", ("en",)), "", "")
@@ -110,10 +110,11 @@ def _plain_rate(inputs, training):
     import plain
     import torch
 
-    import kbcomplete.model.device  # the same allocator settings as ours
-    from kbcomplete.mining.linked_corpus import linker_for
-    from kbcomplete.text.sentences import tokenise
+    from kbcomplete.corpus.sentences import tokenise
+    from kbcomplete.model.device import use_device
+    from kbcomplete.reading.linked_corpus import linker_for
 
+    use_device("cpu")  # the same allocator settings as ours
     graph = kbcomplete.Graph(inputs.home)
     linker, driver, windows = linker_for(graph), plain.driver_for(graph.endpoint), []
     documents = [list(map(tokenise, one.sentences)) for one in kbcomplete.Corpus(inputs.corpus)]
@@ -172,33 +173,38 @@ def _hidden(inputs):
         protocol,
         split,
         split.pools[CONSECUTIVE],
-        lambda *ranked: ranking_of(*ranked, ALL).figures().ap,
+        lambda *ranked: ranking_of(*ranked, ALL, kbcomplete.RELATIONS).figures().ap,
     )
 
 
 def training_ours(inputs, rounds):
     """From the corpus to the end of some of an epoch's eight rounds. Vectors are cached."""
     from kbcomplete.evaluation.pools import PoolScorer
-    from kbcomplete.evaluation.scratch import scratch_graph
-    from kbcomplete.mining import training
-    from kbcomplete.mining.examples import Examples
-    from kbcomplete.mining.models import train_on
-    from kbcomplete.mining.settings import ModelSettings
-    from kbcomplete.mining.workbench import Workbench
+    from kbcomplete.features.inputs import graph_inputs, with_corpus
+    from kbcomplete.graph.temporary import temporary_graph
+    from kbcomplete.settings import ModelSettings
+    from kbcomplete.training import loop
+    from kbcomplete.training.graph_model import trainer as training
+    from kbcomplete.training.graph_model.examples import Examples
+    from kbcomplete.training.graph_model.obtaining import train_on
 
     corpus, protocol, split, keys, average_precision = _hidden(inputs)
-    epoch, all_rounds, found = training.Trainer._epoch, Examples.epoch, {}
+    epoch, all_rounds, found = loop._run_epoch, Examples.epoch, {}
 
-    def timed_epoch(trainer, state):
-        found.update(epoch=seconds(epoch, trainer, state), pairs=trainer._examples.pairs_an_epoch)
+    def timed_epoch(*arguments):
+        found["epoch"] = seconds(epoch, *arguments)
 
-    training._MOST_EPOCHS, training.Trainer._epoch = 1, timed_epoch
-    Examples.epoch = lambda *arguments: itertools.islice(all_rounds(*arguments), rounds)
-    with scratch_graph(protocol.spelled(split.visible)) as graph:
+    def some_rounds(examples, number):
+        found["pairs"] = examples.pairs_an_epoch
+        return itertools.islice(all_rounds(examples, number), rounds)
+
+    training._MOST_EPOCHS, loop._run_epoch = 1, timed_epoch
+    Examples.epoch = some_rounds
+    with temporary_graph(protocol.spelled(split.visible)) as graph:
         start = time.perf_counter()
-        model = train_on(bench := Workbench(graph, corpus, ModelSettings(), "cpu"))
+        model = train_on(linked := with_corpus(graph_inputs(graph, ModelSettings(), "cpu"), corpus))
         found["seconds"] = time.perf_counter() - start
-        pool = PoolScorer(bench, model, protocol.names)(keys, split.hidden)
+        pool = PoolScorer(linked, model, protocol.names)(keys, split.hidden)
     return found | {"ap": average_precision(pool.raw, pool.truth)}
 
 
@@ -211,9 +217,10 @@ def complex_plain(inputs):
     import numpy as np
     import peers
 
-    import kbcomplete.model.device  # noqa: F401  (the same allocator settings as ours)
-    from kbcomplete.arrays import pair_ends
+    from kbcomplete.model.device import use_device
+    from kbcomplete.util.arrays import pair_ends
 
+    use_device("cpu")  # the same allocator settings as ours
     _, _, split, keys, average_precision = _hidden(inputs)
     start = time.perf_counter()
     model = peers.ComplEx(split.visible, np.unique(pair_ends(keys)), peers.BEST_COMPLEX)

@@ -13,16 +13,15 @@ from pathlib import Path
 import numpy as np
 
 import kbcomplete
-from kbcomplete.arrays import pair_keys
 from kbcomplete.evaluation.metrics import TYPED_ONLY, ranking_of
 from kbcomplete.evaluation.pools import PoolScorer
-from kbcomplete.evaluation.scratch import scratch_graph
 from kbcomplete.evaluation.splits import CONSECUTIVE, Protocol
-from kbcomplete.graph.candidates import stored_candidates
+from kbcomplete.features.inputs import graph_inputs, with_corpus
 from kbcomplete.graph.runs import Edge, write_edges
-from kbcomplete.mining.models import train_on
-from kbcomplete.mining.settings import DEFAULT_SALTS, ModelSettings
-from kbcomplete.mining.workbench import Workbench
+from kbcomplete.graph.temporary import temporary_graph
+from kbcomplete.settings import DEFAULT_SALTS, ModelSettings
+from kbcomplete.training.graph_model.obtaining import train_on
+from kbcomplete.util.arrays import pair_keys
 
 DECISIONS = 500
 
@@ -38,7 +37,7 @@ def review(graph, proposals):
 def measured(pool):
     _, confidences, hits = zip(*pool.proposals[:DECISIONS], strict=True)
     return {
-        "typed AP": ranking_of(pool.raw, pool.truth, TYPED_ONLY).figures().ap,
+        "typed AP": ranking_of(pool.raw, pool.truth, TYPED_ONLY, kbcomplete.RELATIONS).figures().ap,
         "queue P@100": np.mean(hits[:100]),
         "queue P@500": np.mean(hits),
         "mean confidence of the 500": np.mean(confidences),
@@ -49,22 +48,21 @@ def simulate(protocol, corpus, salt):
     """Each stage is measured on the pairs that were not reviewed."""
     split = protocol.hiding_pairs(salt)
     ids = {name: concept for concept, name in protocol.names.items()}
-    with scratch_graph(protocol.spelled(split.visible)) as graph:
-        bench = Workbench(graph, corpus, ModelSettings(), "auto")
-        model = train_on(bench)
-        scorer = PoolScorer(bench, model, protocol.names)
+    with temporary_graph(protocol.spelled(split.visible)) as graph:
+        inputs = with_corpus(graph_inputs(graph, ModelSettings()), corpus)
+        model = train_on(inputs)
+        scorer = PoolScorer(inputs, model, protocol.names)
         reviewed = scorer(split.pools[CONSECUTIVE], split.hidden).proposals[:DECISIONS]
         ends = np.array([(ids[triple.head], ids[triple.tail]) for triple, *_ in reviewed])
         rest = np.setdiff1d(split.pools[CONSECUTIVE], pair_keys(*ends.T))
         stages = {"no decisions": measured(scorer(rest, split.hidden))}
 
         review(graph, reviewed)
-        stored = stored_candidates(graph)
-        bench = Workbench(graph, corpus, ModelSettings(), "auto")
+        inputs = with_corpus(graph_inputs(graph, ModelSettings()), corpus)
         for stage in ("next mine", "next training"):
-            model = train_on(bench) if stage == "next training" else model
-            scorer = PoolScorer(bench, model, protocol.names)
-            stages[stage] = measured(scorer(rest, split.hidden, stored))
+            model = train_on(inputs) if stage == "next training" else model
+            scorer = PoolScorer(inputs, model, protocol.names)
+            stages[stage] = measured(scorer(rest, split.hidden))
     accepted = sum(hidden for *_, hidden in reviewed)
     return {"corpus": corpus.source_names, "salt": salt, "accepted": accepted, "stages": stages}
 

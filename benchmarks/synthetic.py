@@ -10,8 +10,8 @@ from pyarrow import compute
 from xopen import xopen
 
 import kbcomplete
-from kbcomplete.graph.conceptnet import read_assertions
-from kbcomplete.text.words import is_content_word
+from kbcomplete.corpus.words import is_content_word
+from kbcomplete.graph.importing.conceptnet import read_assertions
 
 ROWS, ENGLISH_ROWS, TERMS = 34_074_917, 3_423_004, 1_200_000
 #: Of the English rows that the real ones leave to fill, after RelatedTo has its half.

@@ -1,4 +1,4 @@
-"""Concepts, triples and the table of relations."""
+"""Concepts, triples and candidates."""
 
 import base64
 import hashlib
@@ -6,77 +6,19 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from kbcomplete.errors import InputError
+from kbcomplete.relations import RELATIONS, RelationSet
 
 ENGLISH_PREFIX = "/c/en/"
 
 
-@dataclass(frozen=True)
-class Relation:
-    name: str
-    #: What stands between head and tail in a sentence.
-    wording: str
-    symmetric: bool = False
-    #: False for relations that only say that two words go together.
-    typed: bool = True
+#: One candidate's key, or several.
+Keys = str | Iterable[str]
 
 
-#: A relation's position is its number in batches and stored models, so only ever append.
-RELATIONS = (
-    Relation("IsA", "is a kind of"),
-    Relation("PartOf", "is part of"),
-    Relation("HasA", "has"),
-    Relation("UsedFor", "is used for"),
-    Relation("CapableOf", "can"),
-    Relation("AtLocation", "is found at"),
-    Relation("Causes", "causes"),
-    Relation("HasSubevent", "involves"),
-    Relation("HasFirstSubevent", "begins with"),
-    Relation("HasLastSubevent", "ends with"),
-    Relation("HasPrerequisite", "requires"),
-    Relation("HasProperty", "is"),
-    Relation("MotivatedByGoal", "is done for the sake of"),
-    Relation("ObstructedBy", "is prevented by"),
-    Relation("Desires", "wants"),
-    Relation("CreatedBy", "is created by"),
-    Relation("SymbolOf", "is a symbol of"),
-    Relation("DefinedAs", "is defined as"),
-    Relation("MannerOf", "is a way to"),
-    Relation("LocatedNear", "is found near", symmetric=True),
-    Relation("CausesDesire", "makes one want"),
-    Relation("MadeOf", "is made of"),
-    Relation("ReceivesAction", "can be"),
-    Relation("InstanceOf", "is an instance of"),
-    Relation("Entails", "entails"),
-    Relation("NotDesires", "does not want"),
-    Relation("NotUsedFor", "is not used for"),
-    Relation("NotCapableOf", "cannot"),
-    Relation("NotHasProperty", "is not"),
-    Relation("FormOf", "is a form of the word", typed=False),
-    Relation("Synonym", "means the same as", symmetric=True, typed=False),
-    Relation("Antonym", "is the opposite of", symmetric=True, typed=False),
-    Relation("DistinctFrom", "is distinct from", symmetric=True, typed=False),
-    Relation("SimilarTo", "is similar to", symmetric=True, typed=False),
-    Relation("DerivedFrom", "is derived from", typed=False),
-    Relation("HasContext", "is used in the context of", typed=False),
-    Relation("EtymologicallyDerivedFrom", "comes from the word", typed=False),
-    Relation("EtymologicallyRelatedTo", "shares an origin with", symmetric=True, typed=False),
-    Relation("RelatedTo", "is related to", symmetric=True, typed=False),
-)
-RELATION_NUMBERS = {relation.name: number for number, relation in enumerate(RELATIONS)}
-
-
-def relation_names(typed_in: str | Iterable[str]) -> list[str]:
-    """ConceptNet's spelling of relations as a user might type them: any case, `/r/` or not."""
-    return sorted(set(map(_relation_name, [typed_in] if isinstance(typed_in, str) else typed_in)))
-
-
-def _relation_name(name: str) -> str:
-    for relation in RELATIONS:
-        if relation.name.lower() == name.lower().removeprefix("/r/"):
-            return relation.name
-    known = ", ".join(sorted(RELATION_NUMBERS))
-    raise InputError(f"There is no relation {name!r}. Choose from: {known}.")
+def plain_keys(keys: Keys) -> list[str]:
+    """Return the distinct keys in their order, in lower case and without spaces around them."""
+    listed = [keys] if isinstance(keys, str) else keys
+    return list(dict.fromkeys(key.strip().lower() for key in listed))
 
 
 def concept_uri(name: str) -> str:
@@ -105,15 +47,14 @@ class Triple(NamedTuple):
     relation: str
     tail: str
 
-    def canonical(self) -> "Triple":
-        """The one spelling of a symmetric fact: its ends in alphabetical order."""
-        if RELATIONS[RELATION_NUMBERS[self.relation]].symmetric and self.tail < self.head:
+    def canonical(self, relations: RelationSet = RELATIONS) -> "Triple":
+        """Return the one spelling of the fact: a symmetric one has its ends in alphabetical order."""
+        is_symmetric = (
+            self.relation in relations.numbers and relations.named(self.relation).symmetric
+        )
+        if is_symmetric and self.tail < self.head:
             return Triple(self.tail, self.relation, self.head)
         return self
-
-    @property
-    def wording(self) -> str:
-        return RELATIONS[RELATION_NUMBERS[self.relation]].wording
 
     @property
     def uris(self) -> tuple[str, str, str]:

@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, settings
 
 import kbcomplete
 from kbcomplete.demo import CAPTIONS
-from kbcomplete.mining import training
+from kbcomplete.training.graph_model import trainer as training
 
 settings.register_profile(
     "seeded",

@@ -9,8 +9,10 @@ from pathlib import Path
 
 import kbcomplete
 from kbcomplete import Triple
+from kbcomplete.features.inputs import graph_inputs, with_corpus
 from kbcomplete.graph import runs
-from kbcomplete.graph.assertion_lines import assertion_line
+from kbcomplete.graph.importing.assertion_lines import assertion_line
+from kbcomplete.settings import ModelSettings
 
 KBC = str(Path(sys.executable).with_name("kbc"))
 
@@ -155,3 +157,9 @@ class LocalSite:
     def __exit__(self, *_):
         self._server.shutdown()
         self._server.server_close()
+
+
+def inputs_for(graph, corpus=None, **settings):
+    """What the graph model reads, on the CPU."""
+    inputs = graph_inputs(graph, ModelSettings(**settings), "cpu")
+    return inputs if corpus is None else with_corpus(inputs, kbcomplete.Corpus(corpus))

@@ -7,8 +7,7 @@ from helpers import write
 
 import kbcomplete
 from kbcomplete.demo import CAPTIONS
-from kbcomplete.mining import cluster, linked_corpus
-from kbcomplete.text import cooccurrence
+from kbcomplete.reading import cluster, cooccurrence, linked_corpus
 
 
 @pytest.fixture

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import kbcomplete
-from kbcomplete.graph import conceptnet
-from kbcomplete.graph.assertions import MERGED, Provenance
-from kbcomplete.graph.conceptnet import read_assertions
+from kbcomplete.graph.importing import conceptnet
+from kbcomplete.graph.importing.assertions import MERGED, Provenance
+from kbcomplete.graph.importing.conceptnet import read_assertions
 
 ROWS = [
     row("IsA", "/c/en/dog/n/wn/animal", "/c/en/pet/n", dataset="/d/a", sources=[{"by": "/s/x"}]),
@@ -49,7 +49,11 @@ def read(folder, content, languages=("en",)):
 def test_senses_merge_and_every_row_is_accounted_for(tmp_path):
     found = read(tmp_path, TEXT)
     assert found.facts == {
-        "IsA": {("/c/en/dog", "/c/en/pet"): Provenance(2.5, "/d/b", "", ("/s/x", "/s/y"))},
+        "IsA": {
+            ("/c/en/dog", "/c/en/pet"): Provenance(
+                2.5, "/d/b", "", ("/s/x", "/s/y"), (2.5, 1.0), ("/d/b", "/d/a"), ("", "")
+            )
+        },
         "AtLocation": {("/c/en/machine_gun", "/c/en/war"): Provenance(1.0, "", "", ())},
     }
     assert found.rows == len(ROWS)

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import kbcomplete
-from kbcomplete.text.cooccurrence import shards
-from kbcomplete.text.language import language_complaint
-from kbcomplete.text.sentences import MOST_TOKENS, split_sentences, tokenise
+from kbcomplete.corpus.language import language_complaint
+from kbcomplete.corpus.sentences import MOST_TOKENS, split_sentences, tokenise
+from kbcomplete.reading.cooccurrence import shards
 
 
 def test_a_sentences_list_is_a_document(tmp_path):

@@ -3,22 +3,22 @@ import shutil
 
 import numpy as np
 import pytest
-from helpers import QUEUE, add_candidates, contents, jsonl, kbc, load_triples, write
+from helpers import QUEUE, add_candidates, contents, inputs_for, jsonl, kbc, load_triples, write
 from playwright.sync_api import sync_playwright
 
 import kbcomplete
 from kbcomplete import Triple
-from kbcomplete.arrays import pair_ends
 from kbcomplete.demo import CAPTIONS, sample_facts
 from kbcomplete.evaluation import hidden_facts, splits
-from kbcomplete.evaluation.cn100k import filtered_ranks, measure
-from kbcomplete.evaluation.cn100k_files import Cn100k, read_cn100k
 from kbcomplete.evaluation.metrics import ranking_of
-from kbcomplete.facts import RELATION_NUMBERS
-from kbcomplete.mining import models, training
-from kbcomplete.mining.recording import recorded_batches
-from kbcomplete.mining.settings import PARTS, ModelSettings
-from kbcomplete.mining.workbench import Workbench
+from kbcomplete.relations import RELATIONS
+from kbcomplete.reproduce.cn100k.files import Cn100k, read_cn100k
+from kbcomplete.reproduce.cn100k.reproduction import filtered_ranks, measure
+from kbcomplete.settings import PARTS
+from kbcomplete.training.graph_model import obtaining as models
+from kbcomplete.training.graph_model import trainer as training
+from kbcomplete.training.graph_model.recorded_batches import recorded_batches
+from kbcomplete.util.arrays import pair_ends
 
 
 def test_the_pools(graph, tmp_path, monkeypatch):
@@ -59,11 +59,11 @@ def test_evaluate_agrees_with_mining_a_graph_that_lacks_the_facts(sample, tmp_pa
         for row, ends in enumerate(pair_ends(keys).tolist())
         for end in (0, 1)
     }
-    scores = np.full((2, len(keys), len(RELATION_NUMBERS)), np.nan)
+    scores = np.full((2, len(keys), len(RELATIONS.numbers)), np.nan)
     for one in mined.candidates:
         if place := places.get((one.head, one.tail)):
-            scores[*place, RELATION_NUMBERS[one.relation]] = one.confidence
-    expected = ranking_of(scores, split.hidden.of(keys), "all").figures()
+            scores[*place, RELATIONS.numbers[one.relation]] = one.confidence
+    expected = ranking_of(scores, split.hidden.of(keys), "all", RELATIONS).figures()
     first = evaluation.rows[0]
     assert (first.pool, first.relations, first.facts) == ("consecutive", "all", expected.facts)
     assert first.ap == pytest.approx(expected.ap, abs=0.01)
@@ -81,7 +81,7 @@ def test_the_command_writes_a_report_and_leaves_no_trace(trained, own_server_env
 
     by_kind = {(row["pool"], row["relations"]): row for row in rows}
     assert by_kind["sentence", "typed"]["ap"] > 0.3
-    relations = [row for row in rows if row["relations"] in RELATION_NUMBERS]
+    relations = [row for row in rows if row["relations"] in RELATIONS.numbers]
     assert sum(row["facts"] for row in relations) == by_kind["consecutive", "all"]["facts"]
 
     with sync_playwright() as playwright:
@@ -112,13 +112,13 @@ def test_hiding_concepts_pairs_one_that_is_gone_with_one_that_is_not(sample, mon
 @pytest.mark.parametrize("part", PARTS)
 def test_a_part_that_is_left_out_has_no_say(sample, part, monkeypatch):
     monkeypatch.setattr(training, "_MOST_EPOCHS", 1)
-    bench = Workbench(sample, CAPTIONS, ModelSettings(without=(part,)), "cpu")
-    stored = models.train_on(bench)
-    network, (batch, _) = stored.network(bench.device), recorded_batches(stored.folder, "cpu")[0]
+    inputs = inputs_for(sample, CAPTIONS, without=(part,))
+    stored = models.train_on(inputs)
+    network, (batch, _) = stored.network(inputs.device), recorded_batches(stored.folder, "cpu")[0]
     present = {
         "text": bool(batch.statistics.any()),
         "context": network.context is not None,
-        "graph": bool(batch.nearness.any() or len(batch.path_pair)),
+        "graph": bool(batch.similarity.any() or len(batch.path_pair)),
         "gcn": network.knowledge is not None,
         "pair-head": hasattr(network.head, "together"),
     }
@@ -127,7 +127,7 @@ def test_a_part_that_is_left_out_has_no_say(sample, part, monkeypatch):
 
 
 def test_a_corpus_with_nothing_to_find_starts_no_training(sample, tmp_path, monkeypatch):
-    for step in ("scratch_graph", "train_on"):
+    for step in ("temporary_graph", "train_on"):
         monkeypatch.setattr(hidden_facts, step, lambda *_: pytest.fail("it went on"))
     with pytest.raises(kbcomplete.InputError, match="nothing to find"):
         kbcomplete.evaluate(sample, write(tmp_path / "a.txt", "A violin and a peach."))

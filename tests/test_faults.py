@@ -29,7 +29,7 @@ from interruptions import holding, interrupted, wait_until
 
 import kbcomplete
 from kbcomplete.demo import CAPTIONS
-from kbcomplete.mining import findings
+from kbcomplete.mining import mine as mining
 from kbcomplete.server import config
 
 SIGNALS = (signal.SIGINT, signal.SIGKILL)
@@ -104,7 +104,7 @@ def test_an_interrupted_import_and_a_server_that_dies_during_a_mine(
     shutil.copytree(demo.home / "models", home / "models")
     kbcomplete.mine(trained, CAPTIONS)
 
-    server, stored = kbcomplete.ManagedServer(home), findings.stored_candidates
+    server, stored = kbcomplete.ManagedServer(home), mining.stored_candidates
 
     def kill_then_read(graph):
         psutil.Process(server.status().pid).kill()
@@ -112,7 +112,7 @@ def test_an_interrupted_import_and_a_server_that_dies_during_a_mine(
             *_, last = pool.map(stored, [graph] * 3)
         return last
 
-    monkeypatch.setattr(findings, "stored_candidates", kill_then_read)
+    monkeypatch.setattr(mining, "stored_candidates", kill_then_read)
     with kbcomplete.connect(home) as graph:
         kbcomplete.mine(graph, CAPTIONS)
         assert without_times(graph) == without_times(trained)
@@ -193,8 +193,8 @@ def test_a_stale_pid_file_gets_no_stranger_signalled(tmp_path):
 
 def test_a_killed_evaluation_leaves_no_server():
     script = (
-        "from kbcomplete.evaluation.scratch import scratch_graph\n"
-        "with scratch_graph([('/c/en/a', 'IsA', '/c/en/b')]) as graph:\n"
+        "from kbcomplete.graph.temporary import temporary_graph\n"
+        "with temporary_graph([('/c/en/a', 'IsA', '/c/en/b')]) as graph:\n"
         "    print(graph.home, flush=True); input()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
@@ -257,7 +257,7 @@ def test_the_servers_memory_follows_the_machine(monkeypatch, gigabytes, heap, ca
 def test_a_mine_writes_nothing_into_a_graph_that_changed_under_it(
     new_home, trained, tmp_path, monkeypatch, change
 ):
-    graph, stored, after = trained, findings.stored_candidates, []
+    graph, stored, after = trained, mining.stored_candidates, []
     if change == "restore":
         graph = kbcomplete.connect(new_home())
         kbcomplete.load_conceptnet(graph, kbcomplete.write_sample(tmp_path).assertions)
@@ -273,7 +273,7 @@ def test_a_mine_writes_nothing_into_a_graph_that_changed_under_it(
         after.extend(contents(graph))
         return stored(graph)
 
-    monkeypatch.setattr(findings, "stored_candidates", change_then_read)
+    monkeypatch.setattr(mining, "stored_candidates", change_then_read)
     graph.close()
     with graph:
         with pytest.raises(kbcomplete.GraphError, match=f"was {change}.* while this command ran"):

@@ -11,7 +11,7 @@ import kbcomplete
 from kbcomplete import RELATIONS, Triple, accept, list_candidates, mine, reject
 from kbcomplete.demo import CAPTIONS
 from kbcomplete.graph.candidates import Stored
-from kbcomplete.mining.feedback import Feedback
+from kbcomplete.mining.reviewer_calibration import ReviewerCalibration
 from kbcomplete.model.batch import Targets
 from kbcomplete.model.loss import Scores, loss
 
@@ -101,16 +101,20 @@ def test_calibration_finds_a_reviewers_rates():
         )
         for n, status in enumerate(statuses)
     }
-    assert Feedback(stored).confidence(scores, relations) == pytest.approx(chances, abs=0.05)
+    assert ReviewerCalibration(stored, RELATIONS).confidence(scores, relations) == pytest.approx(
+        chances, abs=0.05
+    )
     only_accepted = {triple: one for triple, one in stored.items() if one.status == "accepted"}
-    assert not Feedback(only_accepted).applies
+    assert not ReviewerCalibration(only_accepted, RELATIONS).applies
 
 
 def test_a_rejected_fact_costs_the_log_of_its_being_false():
     scores = Scores(torch.zeros(1), torch.zeros(2, 1, len(RELATIONS)))
     facts = torch.zeros(2, 1, len(RELATIONS))
     facts[1, 0, 0] = -1
-    assert loss(scores, Targets(facts, torch.zeros(1))) == pytest.approx(-np.log(1 - 0.5 * 0.5))
+    assert loss(scores, Targets(facts, torch.zeros(1)), RELATIONS) == pytest.approx(
+        -np.log(1 - 0.5 * 0.5)
+    )
 
 
 def test_the_next_training_learns_from_rejections(mined):

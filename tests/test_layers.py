@@ -11,15 +11,15 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 from torch.testing import assert_close
 
 import kbcomplete
-from kbcomplete.model.bilstm import BiLSTM
-from kbcomplete.model.device import choose_device
-from kbcomplete.model.dilated_cnn import DilatedCNN
-from kbcomplete.model.dropout import Dropout
-from kbcomplete.model.edge_types import EDGE_TYPES, FOLDED
-from kbcomplete.model.gcn import RelationWeightedConv
-from kbcomplete.model.highway import Highway
+from kbcomplete import RELATIONS
+from kbcomplete.features.adjacency import Adjacency
+from kbcomplete.model.device import use_device
+from kbcomplete.model.layers.bilstm import BiLSTM
+from kbcomplete.model.layers.dilated_cnn import DilatedCNN
+from kbcomplete.model.layers.dropout import Dropout
+from kbcomplete.model.layers.gcn import RelationWeightedConv
+from kbcomplete.model.layers.highway import Highway
 from kbcomplete.model.muon import Muon
-from kbcomplete.model.pair_features import Adjacency
 
 
 @pytest.fixture(autouse=True)
@@ -77,21 +77,21 @@ def test_pair_features(edges):
     vectors = torch.nn.functional.normalize(torch.rand(7, 4) - 0.2)
     flat = np.array([edge for own in edges for edge in own], int).reshape(-1, 2)
     owners = np.repeat(np.arange(3), list(map(len, edges)))
-    adjacency = Adjacency(np.arange(3), np.array([owners, *flat.T[::-1]]))
+    adjacency = Adjacency(np.arange(3), np.array([owners, *flat.T[::-1]]), RELATIONS)
     pairs = np.array([[0, 1], [0, 2], [1, 2]])
-    nearness, paths = adjacency.nearness(pairs, vectors), adjacency.paths(pairs)
-    folded = [{(other, FOLDED[kind]) for other, kind in own} for own in edges]
+    similarity, paths = adjacency.similarity(pairs, vectors), adjacency.paths(pairs)
+    folded = [{(other, RELATIONS.folded_types[kind]) for other, kind in own} for own in edges]
 
     for row, pair in enumerate(pairs.tolist()):
         for side, (end, partner) in enumerate([pair, pair[::-1]]):
-            expected = np.zeros((2, EDGE_TYPES))
+            expected = np.zeros((2, RELATIONS.edge_types))
             for other, kind in folded[end]:
                 if other != partner:
                     cosine = float(vectors[other] @ vectors[partner])
                     expected[0, kind] = max(expected[0, kind], cosine)
                     expected[1, kind] += math.exp(8 * (cosine - 0.6))
             expected[1] = np.log1p(expected[1])
-            np.testing.assert_allclose(nearness[side, row], expected, atol=4e-3)
+            np.testing.assert_allclose(similarity[side, row], expected, atol=4e-3)
 
         one, other = (dict(sorted(folded[end], reverse=True)) for end in pair)
         own = slice(*paths.bounds[row : row + 2])
@@ -103,13 +103,13 @@ def test_pair_features(edges):
 
 def test_devices(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    assert choose_device("auto") == torch.device("cpu")
+    assert use_device("auto") == torch.device("cpu")
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
-    assert choose_device("auto") == torch.device("cuda:0")
+    assert use_device("auto") == torch.device("cuda:0")
     for name, message in [("cuda:1", "sees 1 GPUs"), ("gpu", "Choose auto"), ("cuda:x", "Choose")]:
         with pytest.raises(kbcomplete.ModelError, match=message):
-            choose_device(name)
+            use_device(name)
 
 
 @pytest.mark.parametrize("shape", [(8, 20), (20, 8)])

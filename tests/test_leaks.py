@@ -3,21 +3,20 @@
 import numpy as np
 import pytest
 import torch
-from helpers import load_triples, wipe
+from helpers import inputs_for, load_triples, wipe
 from hypothesis import given
 from hypothesis import strategies as st
 
 import kbcomplete
-from kbcomplete.arrays import pair_ends, pair_keys
 from kbcomplete.demo import CAPTIONS, sample_facts
 from kbcomplete.evaluation import pools
 from kbcomplete.evaluation.splits import Protocol
-from kbcomplete.mining.batching import Batcher
-from kbcomplete.mining.examples import Examples
-from kbcomplete.mining.pairs import Pairs
-from kbcomplete.mining.settings import ModelSettings
-from kbcomplete.mining.windows import Windows
-from kbcomplete.mining.workbench import Workbench
+from kbcomplete.features.batching import Batcher
+from kbcomplete.features.pairs import Pairs
+from kbcomplete.features.subgraph import fetch_subgraph
+from kbcomplete.features.windows import Windows
+from kbcomplete.training.graph_model.examples import Examples
+from kbcomplete.util.arrays import pair_ends, pair_keys
 
 #: Both ways, under two relations, between forms of one word, and echoed by forms and phrases.
 TANGLED = [
@@ -58,13 +57,14 @@ def test_other_hidden_facts_give_the_same_weights_and_scores(
     trained, tmp_path, short_training, monkeypatch
 ):
     """The home has a model of the whole graph, and the caches have seen it all."""
-    seen, confidences = [], pools.confidences
+    seen, scored_parts = [], pools.scored_parts
 
-    def recorded(bench, network, around, pairs):
-        seen.append([network.state_dict(), confidences(bench, network, around, pairs)])
-        return seen[-1][1]
+    def recorded(table, context):
+        parts = list(scored_parts(table, context))
+        seen.append([context.model.network.state_dict(), [dict(part.columns) for part in parts]])
+        return parts
 
-    monkeypatch.setattr(pools, "confidences", recorded)
+    monkeypatch.setattr(pools, "scored_parts", recorded)
     first = kbcomplete.evaluate(trained, CAPTIONS, salts=["x"], device="cpu")
 
     protocol = Protocol(trained, kbcomplete.Corpus(CAPTIONS))
@@ -85,7 +85,7 @@ def test_other_hidden_facts_give_the_same_weights_and_scores(
 
 
 def test_no_round_sees_its_own_or_the_held_out_edges(sample):
-    examples = Examples(Workbench(sample, CAPTIONS, ModelSettings(hops=2), "cpu"), 5000)
+    examples = Examples(inputs_for(sample, CAPTIONS, hops=2), 5000)
     validation = examples.validation()
     held_out = examples.pairs.keys[validation.rows]
     assert examples.known.links(held_out).sum() > 50
@@ -93,8 +93,8 @@ def test_no_round_sees_its_own_or_the_held_out_edges(sample):
         keys = examples.pairs.keys[part.rows]
         assert part is validation or not np.isin(keys, held_out).any()
         assert examples.known.links(keys).any()
-        around = examples.around.view(part.masked).sampler.sample(np.unique(pair_ends(keys)))
-        visible = pair_keys(*around.n_id[around.edge_index].numpy())
+        subgraph = examples.subgraph.view(part.masked).sampler.sample(np.unique(pair_ends(keys)))
+        visible = pair_keys(*subgraph.n_id[subgraph.edge_index].numpy())
         assert not np.isin(visible, np.union1d(keys, held_out)).any()
 
 
@@ -105,11 +105,11 @@ def test_a_target_has_the_inputs_that_it_would_have_if_deleted(tangled, names, c
     key = pair_keys(*np.array(ends)[:, None])
 
     def inputs(*, hidden=key[:0], masked=key[:0]):
-        bench = Workbench(tangled, None, ModelSettings(neighbours=cap), "cpu")
-        around, pairs = bench.surroundings(np.sort(ends), hidden), Pairs.without_text(key)
-        around.view(key[:0]).sampler.sample(ends)  # a warm cache must not bring the edges back
-        batcher = Batcher(pairs, around, Windows(None, pairs, bench.table))
-        batch = batcher.batch(np.arange(1), around.view(masked))
+        subgraph = fetch_subgraph(inputs_for(tangled, neighbours=cap), np.sort(ends), hidden=hidden)
+        pairs = Pairs.without_text(key)
+        subgraph.view(key[:0]).sampler.sample(ends)  # a warm cache must not bring the edges back
+        batcher = Batcher(pairs, subgraph, Windows(None, pairs, subgraph.table))
+        batch = batcher.batch(np.arange(1), subgraph.view(masked))
         return vars(batch) | {"nodes": batch.vectors[batch.nodes], "vectors": 0}
 
     in_a_round, held_out = inputs(masked=key), inputs(hidden=key)
@@ -118,4 +118,4 @@ def test_a_target_has_the_inputs_that_it_would_have_if_deleted(tangled, names, c
     )
     torch.testing.assert_close(in_a_round, inputs())
     torch.testing.assert_close(held_out, inputs())
-    assert in_a_round["nearness"].any()
+    assert in_a_round["similarity"].any()

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import kbcomplete
-from kbcomplete.text import cooccurrence
-from kbcomplete.text.evidence import Evidence
-from kbcomplete.text.linking import Linker
-from kbcomplete.text.sentences import tokenise
+from kbcomplete.corpus.sentences import tokenise
+from kbcomplete.reading import cooccurrence
+from kbcomplete.reading.evidence import Evidence
+from kbcomplete.reading.linking import Linker
 
 CONCEPTS = [
     *("dog", "dogs", "run", "running", "machine", "gun", "machine gun", "machine gunner", "the"),
@@ -41,9 +41,9 @@ IDS = {"dog": 5, "cat": 0, "ball": 9, "hot dog": 2, "hot": 7}
 sentences = st.lists(st.sampled_from([*IDS, "and", "on"]), min_size=1, max_size=7).map(" ".join)
 
 
-def evidence(corpus, meetings):
-    found = Evidence(corpus, meetings)
-    return [found.of(pair, "RelatedTo") for pair in range(len(meetings))]
+def evidence(corpus, mention_pairs):
+    found = Evidence(corpus, mention_pairs)
+    return [found.of(pair, "RelatedTo") for pair in range(len(mention_pairs))]
 
 
 def plain_counts(documents, linker):
@@ -58,8 +58,8 @@ def plain_counts(documents, linker):
             if a.concept == b.concept or later > line + 1 or (line == later and gap < 0):
                 continue
             key = min(a.concept, b.concept) << 32 | max(a.concept, b.concept)
-            nearness = 2 if later > line else int(gap > cooccurrence.CLOSE_GAP)
-            met[key][number] = min(nearness, met[key].get(number, 2))
+            similarity = 2 if later > line else int(gap > cooccurrence.CLOSE_GAP)
+            met[key][number] = min(similarity, met[key].get(number, 2))
             texts[key].add(" ".join(document[line : later + 1]))
     return {key: Counter(by_document.values()) for key, by_document in met.items()}, texts
 
@@ -78,7 +78,7 @@ def test_counts_and_evidence_equal_a_plain_loop_however_sharded(
     counts, texts = plain_counts(documents, linker)
     assert counted.keys.tolist() == sorted(counts)
     assert counted.counts.tolist() == [[counts[key][n] for n in range(3)] for key in sorted(counts)]
-    for key, shown in zip(sorted(counts), evidence(corpus, counted.meetings), strict=True):
+    for key, shown in zip(sorted(counts), evidence(corpus, counted.mention_pairs), strict=True):
         assert shown and set(shown) <= texts[key]
     assert counted.concepts[IDS["cat"]] == sum("cat" in " ".join(one) for one in documents)
 
@@ -87,12 +87,12 @@ def test_the_nearest_meeting_is_the_first_evidence(tmp_path):
     text = "A dog sits. A cat sits.\nA dog sits on a mat all day with a cat.\nA dog and a cat."
     corpus = kbcomplete.Corpus(write(tmp_path / "a.txt", text))
     counted = cooccurrence.count_pairs(corpus, Linker(lambda _: IDS))
-    assert evidence(corpus, counted.meetings) == [text.splitlines()[::-1]]
+    assert evidence(corpus, counted.mention_pairs) == [text.splitlines()[::-1]]
 
 
 def test_a_word_inside_a_longer_phrase_is_the_poorer_evidence(tmp_path):
     text = "A cat and a hot dog.\nA cat sits on the dog."
     corpus = kbcomplete.Corpus(write(tmp_path / "a.txt", text))
     counted = cooccurrence.count_pairs(corpus, Linker(lambda _: IDS))
-    cat_and_dog = counted.meetings[counted.keys == IDS["dog"]]
+    cat_and_dog = counted.mention_pairs[counted.keys == IDS["dog"]]
     assert evidence(corpus, cat_and_dog) == [text.splitlines()[::-1]]

@@ -5,7 +5,7 @@ import pytest
 from helpers import contents, kbc, load_triples, row, write
 
 import kbcomplete
-from kbcomplete.graph import loading
+from kbcomplete.graph.importing import loading
 from kbcomplete.graph.schema import graph_state
 
 ODD_TERMS = ["null", "nan", "007", 'a\\"b', "it's", "`})_delete_n", "a,b;c", "café", "x\u2028y"]

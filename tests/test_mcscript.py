@@ -5,9 +5,9 @@ from helpers import jsonl, kbc
 
 import kbcomplete
 from kbcomplete import Question
-from kbcomplete.qa.mcscript import experiments
-from kbcomplete.qa.mcscript.negative_sampling import with_negatives
-from kbcomplete.qa.mcscript.systems import SYSTEMS
+from kbcomplete.reproduce.mcscript import experiments
+from kbcomplete.reproduce.mcscript.negative_sampling import with_negatives
+from kbcomplete.reproduce.mcscript.systems import SYSTEMS
 
 
 @pytest.mark.parametrize("kept", [False, True])
@@ -38,7 +38,7 @@ def test_the_quick_form_runs_every_system_and_resumes(real_data, trained, monkey
         "quick": True,
         "news_vectors": real_data / "vectors/test_glove.txt",
     }
-    monkeypatch.setattr("kbcomplete.mining.linked_corpus.FEWEST_FOR_TEXT", 10**6)  # so no training
+    monkeypatch.setattr("kbcomplete.reading.linked_corpus.FEWEST_FOR_TEXT", 10**6)  # so no training
     report = kbcomplete.reproduce_mcscript(trained, real_data / "mcscript", **options)
     assert tuple(row.system for row in report.systems) == SYSTEMS
     assert all(row.low <= row.test <= row.high for row in report.systems)

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score
 
 from kbcomplete.evaluation.metrics import Ranking, best_threshold, rank_among, ranking_of
-from kbcomplete.facts import RELATION_NUMBERS, RELATIONS
 from kbcomplete.model.batch import Targets
 from kbcomplete.model.calibration import calibrated, fit_calibration
 from kbcomplete.model.loss import Scores
+from kbcomplete.relations import RELATIONS
 
 scored = st.lists(
     st.tuples(st.sampled_from([0.0, 0.2, 0.7]), st.booleans()), min_size=1, max_size=6
@@ -42,8 +42,11 @@ def test_calibration_error_weighs_the_bins_above_a_tenth():
 
 def test_a_symmetric_triple_counts_once():
     truth = np.zeros((2, 1, len(RELATIONS)), bool)
-    truth[:, 0, [RELATION_NUMBERS["RelatedTo"], RELATION_NUMBERS["IsA"]]] = True
-    counts = [ranking_of(truth * 1.0, truth, name).facts for name in ("all", "typed", "RelatedTo")]
+    truth[:, 0, [RELATIONS.numbers["RelatedTo"], RELATIONS.numbers["IsA"]]] = True
+    counts = [
+        ranking_of(truth * 1.0, truth, name, RELATIONS).facts
+        for name in ("all", "typed", "RelatedTo")
+    ]
     assert counts == [3, 2, 1]
 
 
@@ -69,6 +72,7 @@ def test_calibration_undoes_overconfidence_sampling_and_the_graphs_gaps():
     parameters, share = fit_calibration(
         Scores(said.linked[drawn], said.relations[:, drawn]),
         Targets(facts[:, drawn], torch.tensor(4.0).log().expand(int(drawn.sum()))),
+        RELATIONS,
     )
     assert share == pytest.approx(0.7, abs=0.03)
     assert (calibrated(said, parameters).confidence() - true.confidence()).abs().max() < 0.05

@@ -9,7 +9,7 @@ from helpers import contents, jsonl, kbc, load_triples, write
 import kbcomplete
 from kbcomplete import Triple
 from kbcomplete.demo import CAPTIONS, sample_facts
-from kbcomplete.mining import scoring
+from kbcomplete.mining.stages import score as scoring
 
 BANJO = Triple("banjo", "UsedFor", "music")
 
@@ -91,7 +91,7 @@ def test_the_raw_ranking_has_every_unknown_triple_once(trained, tmp_path, monkey
 
     # Keeping only the best while scoring loses none of them.
     monkeypatch.setattr(scoring, "_PAIRS_A_BATCH", 50)
-    monkeypatch.setattr(scoring, "_PAIRS_A_CHUNK", 300)
+    monkeypatch.setattr(scoring, "PAIRS_AT_ONCE", 1200)
     whole = kbcomplete.mine(trained, CAPTIONS, top=10**6, **raw).candidates
     assert kbcomplete.mine(trained, CAPTIONS, top=25, **raw).candidates == whole[:25]
 

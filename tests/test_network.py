@@ -9,16 +9,17 @@ import torch
 from helpers import jsonl, kbc
 from torch.overrides import TorchFunctionMode
 from torch.testing import assert_close
-from torch.utils._pytree import tree_leaves
 
 import kbcomplete
+from kbcomplete import RELATIONS
 from kbcomplete.demo import CAPTIONS
-from kbcomplete.mining import scoring, training
-from kbcomplete.mining.model_store import stored_models
-from kbcomplete.mining.recording import recorded_batches
+from kbcomplete.mining.stages import score as scoring
 from kbcomplete.model import steps
 from kbcomplete.model.loss import loss
-from kbcomplete.sequences import ahead
+from kbcomplete.training.graph_model import trainer as training
+from kbcomplete.training.graph_model.recorded_batches import recorded_batches
+from kbcomplete.training.graph_model.stored import stored_models
+from kbcomplete.util.sequences import ahead
 
 CPU = torch.device("cpu")
 
@@ -31,7 +32,7 @@ def model(demo):
 
 def test_the_order_of_a_pair_makes_no_difference(model):
     network, (batch, _) = model.network(CPU), recorded_batches(model.folder, CPU)[0]
-    by_end = ("ends", "nearness", "wording", "statistics", "path_types", "end_spans")
+    by_end = ("ends", "similarity", "name_features", "statistics", "path_types", "end_spans")
     swapped = replace(batch, **{name: getattr(batch, name).flip(0) for name in by_end})
     assert_close(network(swapped).confidence(), network(batch).confidence().flip(0))
 
@@ -39,13 +40,22 @@ def test_the_order_of_a_pair_makes_no_difference(model):
 def test_every_layer_takes_part(model):
     network = model.network(CPU)
     for batch, targets in recorded_batches(model.folder, CPU):
-        loss(network(batch), targets).backward()
+        loss(network(batch), targets, RELATIONS).backward()
     assert [name for name, weight in network.named_parameters() if not weight.grad.any()] == []
+
+
+def leaves(value):
+    is_nested = isinstance(value, list | tuple)
+    return [leaf for one in value for leaf in leaves(one)] if is_nested else [value]
 
 
 class OneDeviceACall(TorchFunctionMode):
     def __torch_function__(self, function, _, arguments=(), options=None):
-        tensors = [one for one in tree_leaves((arguments, options)) if torch.is_tensor(one)]
+        tensors = [
+            one
+            for one in leaves([arguments, list((options or {}).values())])
+            if torch.is_tensor(one)
+        ]
         assert len({tensor.device for tensor in tensors}) <= 1, function
         return function(*arguments, **(options or {}))
 
@@ -57,7 +67,7 @@ def test_no_tensor_is_left_on_the_cpu(model, monkeypatch):
     network = model.network(meta)
     batch, targets = (part.to(meta) for part in recorded_batches(model.folder, meta)[0])
     with OneDeviceACall():
-        assert loss(network(batch), targets).device == meta
+        assert loss(network(batch), targets, RELATIONS).device == meta
 
 
 def test_check_device_needs_only_the_models_folder(model, tmp_path):
@@ -75,7 +85,9 @@ def test_check_device_notices_wrong_results(demo, monkeypatch):
             result = function(*arguments, **(options or {}))
             return result * 1.3 if function is torch.nn.functional.linear else result
 
-    monkeypatch.setattr("kbcomplete.mining.device_check.mixed_precision", lambda _: Skewed())
+    monkeypatch.setattr(
+        "kbcomplete.training.graph_model.device_check.mixed_precision", lambda _: Skewed()
+    )
     assert not kbcomplete.check_device(home=demo.home, device="cpu", seconds=0)[0].passed
 
 
@@ -90,7 +102,7 @@ def test_out_of_memory_gives_the_same_scores_and_gradients_in_parts(model, monke
 
         network = model.network(CPU)
         network.head.register_forward_pre_hook(refuse_more)
-        steps.training_step(network, [], labelled, CPU)
+        steps.compute_gradients(network, labelled, CPU)
         return steps.score(network, labelled[0], CPU), [one.grad for one in network.parameters()]
 
     assert labelled[0].ends.shape[1] > 40

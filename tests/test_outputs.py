@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 import kbcomplete
 from kbcomplete import InputError
 from kbcomplete.demo import CAPTIONS
-from kbcomplete.files import scratch_folder
-from kbcomplete.outputs import BACKUP_MANIFEST, Output
+from kbcomplete.util.files import scratch_folder
+from kbcomplete.util.outputs import BACKUP_MANIFEST, Output
 
 
 def put(file, content, writer="export csv", **options):
@@ -103,7 +103,7 @@ def test_the_command_repeats_an_export_and_takes_force(queue, own_server_environ
 
 def test_scratch_files_go_with_their_process_whatever_its_id(tmp_path):
     script = (
-        "import os, pathlib, sys; from kbcomplete.files import scratch_folder\n"
+        "import os, pathlib, sys; from kbcomplete.util.files import scratch_folder\n"
         "os.getpid = lambda: 999_999_999  # as a process in another container appears\n"
         "with scratch_folder(pathlib.Path(sys.argv[1]), 'job') as folder:\n"
         "    print(folder, flush=True); input()"

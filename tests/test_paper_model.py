@@ -7,10 +7,11 @@ import torch
 from torch.testing import assert_close
 
 import kbcomplete
+from kbcomplete import RELATIONS
 from kbcomplete.demo import CAPTIONS
 from kbcomplete.model.batch import PairBatch
+from kbcomplete.model.layers.window_cnn import WindowCNN
 from kbcomplete.model.paper import PaperLayers, PaperNetwork
-from kbcomplete.model.window_cnn import WindowCNN
 
 #: The neighbour's node, the concept's node, and the edge's type.
 EDGES = [(2, 0, 4), (3, 0, 5), (3, 1, 9)]
@@ -41,7 +42,7 @@ def batch():
 @pytest.mark.parametrize("highway", ["together", "apart", None])
 @pytest.mark.parametrize("text", ["dilated", "states"])
 def test_the_network_is_the_papers_formula(batch, text, highway):
-    network = PaperNetwork(5, 1, PaperLayers(text, highway=highway))
+    network = PaperNetwork(5, 1, PaperLayers(text, highway=highway), RELATIONS)
     (gcn,) = network.gcn
     torch.nn.init.normal_(gcn.importance), torch.nn.init.normal_(gcn.linear.bias)
     x = batch.vectors[batch.nodes]
@@ -59,7 +60,7 @@ def test_the_network_is_the_papers_formula(batch, text, highway):
 
 
 def test_without_label_importance_every_edge_keeps_the_weight_one(batch):
-    network = PaperNetwork(5, 1, PaperLayers(importance=False))
+    network = PaperNetwork(5, 1, PaperLayers(importance=False), RELATIONS)
     network(batch, TURNED).sum().backward()
     assert network.gcn[0].importance.grad is None
     assert (network.gcn[0].importance == 1).all()
@@ -77,7 +78,7 @@ def test_window_cnn():
 
 
 def test_the_cnn_baseline_reads_two_words_each_way_within_the_sentence(batch):
-    network = PaperNetwork(5, 1, PaperLayers("words", hops=0)).eval()
+    network = PaperNetwork(5, 1, PaperLayers("words", hops=0), RELATIONS).eval()
     padded = torch.cat([batch.vectors, torch.zeros(1, 5)])
     words = padded[[-1, 1, 7, 3, -1, -1, -1, 2, 5, 6]]
     assert_close(network(batch, TURNED)[0], network.output(network.words(words[None])))

@@ -4,21 +4,19 @@ import random
 
 import numpy as np
 import pytest
-import torch
-from helpers import jsonl, kbc, lines, load_triples, write
+from helpers import inputs_for, jsonl, kbc, lines, load_triples, write
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import precision_recall_fscore_support
 
 import kbcomplete
-from kbcomplete.arrays import pair_keys
-from kbcomplete.evaluation.paper import networks
-from kbcomplete.evaluation.paper.dataset import LABELS, Dataset
-from kbcomplete.evaluation.paper.inputs import Inputs
-from kbcomplete.evaluation.paper.scores import micro_scores
-from kbcomplete.evaluation.paper.systems import SYSTEMS
-from kbcomplete.mining.settings import ModelSettings
-from kbcomplete.text.sentences import tokenise
+from kbcomplete.corpus.sentences import tokenise
+from kbcomplete.reproduce.mining_paper import networks
+from kbcomplete.reproduce.mining_paper.dataset import LABELS, Dataset
+from kbcomplete.reproduce.mining_paper.inputs import Inputs
+from kbcomplete.reproduce.mining_paper.scores import micro_scores
+from kbcomplete.reproduce.mining_paper.systems import SYSTEMS
+from kbcomplete.util.arrays import pair_keys
 
 THINGS = ["spoon", "fork", "plate", "kettle", "towel", "soap", "rake", "hose"]
 PLACES = ["kitchen", "garden", "bathroom", "garage"]
@@ -78,7 +76,7 @@ def test_instances_are_built_as_in_section_3(graph, corpus):
 def test_no_batch_sees_an_edge_of_the_data_set(graph, corpus, network):
     read = kbcomplete.Corpus(corpus)
     data = Dataset.build(graph, read, 0.17, None)
-    inputs = Inputs(graph, read, data, ModelSettings(network=network), torch.device("cpu"))
+    inputs = Inputs(inputs_for(graph, network=network), read, data)
     (batch,) = inputs.batches(np.arange(len(data)), len(data))
     names = np.array(inputs.table.names_of(batch.pairs.nodes.numpy()))
     seen = {frozenset(ends) for ends in names[batch.pairs.edge_index.T].tolist()}

@@ -1,10 +1,9 @@
 import numpy as np
 import pytest
-from helpers import contents, jsonl, kbc, load_triples, row, write
+from helpers import contents, inputs_for, jsonl, kbc, load_triples, row, write
 
 import kbcomplete
-from kbcomplete.mining.settings import ModelSettings
-from kbcomplete.mining.workbench import Workbench
+from kbcomplete.features.subgraph import fetch_subgraph
 
 
 def test_the_command_ranks_tails(trained, own_server_environment):
@@ -77,9 +76,9 @@ def test_a_word_of_two_languages_is_two_concepts(trained, tmp_path):
     french = [("/c/fr/chat", f"/c/en/{word}") for word in ("cat", "animal", "banjo")]
     text = "".join(row("RelatedTo", *ends) for ends in [*french, ("/c/en/chat", "/c/en/music")])
     kbcomplete.load_conceptnet(trained, write(tmp_path / "a.csv", text), languages=["en", "fr"])
-    bench = Workbench(trained, None, ModelSettings(), "cpu")
     ids = np.array(kbcomplete.concept_ids(trained, ["chat", "/c/fr/chat"]))
-    assert bench.degrees(ids).tolist() == [1, 3]
+    table = fetch_subgraph(inputs_for(trained), np.sort(ids)).table
+    assert table.degrees[table.concept_rows(ids)].tolist() == [1, 3]
     (banjo,) = kbcomplete.predict(trained, "banjo", "UsedFor", "music")
     assert "chat" not in str(banjo.paths)
     tails = [one.tail for one in kbcomplete.predict(trained, "banjo", "RelatedTo", top=999)]

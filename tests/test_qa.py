@@ -14,14 +14,17 @@ from torch.testing import assert_close
 
 import kbcomplete
 from kbcomplete import InputError, ModelError, Question, Triple
-from kbcomplete.model.attention_reader import Attention
-from kbcomplete.qa.attention import overlap_channels
+from kbcomplete.embeddings.encoder_names import SMALL_ENCODER
+from kbcomplete.qa.attention import AttentionNetwork, overlap_channels
+from kbcomplete.qa.attention_network import Attention
 from kbcomplete.qa.ensemble import as_votes, combined, cross_validated, fit_weights
 from kbcomplete.qa.members import Recipe, open_member, train_member
 from kbcomplete.qa.questions import are_right
 from kbcomplete.qa.regression import features_of
 from kbcomplete.qa.statistics import interval, paired_p_value
-from kbcomplete.text.encoder_names import SMALL_ENCODER
+from kbcomplete.training import loop
+from kbcomplete.training.checkpoint import TrainingState
+from kbcomplete.training.classifier import Schedule
 
 USES = {
     "pen": "writing",
@@ -68,7 +71,7 @@ def test_attention_and_its_channels_follow_their_formulas():
 def test_a_member_learns_is_stored_and_judges_each_choice_alone(kind, tmp_path):
     data = questions(170)
     member = train_member(
-        Recipe(kind, SMALL_ENCODER, epochs=3), data[:150], data[150:], None, "cpu"
+        Recipe(kind, SMALL_ENCODER, epochs=3), data[:150], data[150:], None, "cpu", tmp_path
     )
     reading = member.read(data[150:])
     assert are_right(reading.scores, data[150:]).mean() >= 0.9
@@ -154,7 +157,12 @@ def test_mistakes(tmp_path):
         kbcomplete.qa_train(graph, questions(5), members="knowledge")
     with pytest.raises(ModelError, match="of the kind mpnet"):
         train_member(
-            Recipe("encoder", "sentence-transformers/all-mpnet-base-v2"), [], [], None, "cpu"
+            Recipe("encoder", "sentence-transformers/all-mpnet-base-v2"),
+            [],
+            [],
+            None,
+            "cpu",
+            tmp_path,
         )
     folder = kbcomplete.qa_train(graph, questions(5), members="lr").folder
     for name in ("qa.json", "lr/weights.json"):
@@ -162,3 +170,28 @@ def test_mistakes(tmp_path):
         write(damaged / name, "{")
         with pytest.raises(ModelError, match="damaged"):
             kbcomplete.qa_answer(graph, TEA, model=damaged)
+
+
+@pytest.mark.parametrize("steps", [1, 5])
+def test_an_interrupted_reader_resumes_within_an_epoch(tmp_path, monkeypatch, caplog, steps):
+    monkeypatch.setattr(AttentionNetwork, "schedule", Schedule(epochs=2, rate=2e-3))
+    monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+
+    def weights(home):
+        model = kbcomplete.qa_train(kbcomplete.Graph(home), questions(30), members="attention")
+        assert [path.name for path in (home / "qa").iterdir()] == [model.folder.name]
+        return (model.folder / "attention" / "weights.safetensors").read_bytes()
+
+    straight, save, saves = weights(tmp_path / "a"), TrainingState.save, itertools.count(1)
+
+    def save_then_stop(state, path):
+        save(state, path)
+        if next(saves) == steps:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(TrainingState, "save", save_then_stop)
+        weights(tmp_path / "b")
+    with caplog.at_level("INFO", "kbcomplete"):
+        assert weights(tmp_path / "b") == straight
+    assert "Resuming training after epoch" in caplog.text

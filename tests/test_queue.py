@@ -4,18 +4,18 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from helpers import contents, kbc, load_triples, write
+from helpers import contents, inputs_for, kbc, load_triples, write
 from hypothesis import given
 from hypothesis import strategies as st
 
 import kbcomplete
 from kbcomplete import Triple
-from kbcomplete.facts import RELATION_NUMBERS
-from kbcomplete.mining.filters import FRESH, INFLECTED, VAGUER, Variety, novelty
-from kbcomplete.mining.people import _SLURS, names_a_group
-from kbcomplete.mining.settings import ModelSettings
-from kbcomplete.mining.workbench import Workbench
-from kbcomplete.text.stems import spellings, stem, stems
+from kbcomplete.features.inputs import with_phrases
+from kbcomplete.features.subgraph import fetch_subgraph
+from kbcomplete.mining.protected_groups import _SLURS, names_a_group
+from kbcomplete.mining.stages.diversify import FRESH, INFLECTED, VAGUER, Diversity, novelty
+from kbcomplete.reading.stems import spellings, stem, stems
+from kbcomplete.relations import RELATIONS
 
 OBOES = [
     "The bass oboe is an instrument.",
@@ -50,11 +50,11 @@ def test_repeats_of_known_facts_are_told_from_fresh_ones(graph, tmp_path):
         ("animal", "IsA", "dog"): FRESH,
         ("dog", "Desires", "animal"): FRESH,
     }
-    bench = Workbench(graph, None, ModelSettings(), "cpu")
-    around = bench.surroundings(np.sort(bench.concepts_named(["guitar", "play", "dog", "animal"])))
-    ends = np.array([list(map(around.names.index, triple[::2])) for triple in expected])
-    relations = np.array([RELATION_NUMBERS[relation] for _, relation, _ in expected])
-    assert novelty(around, ends, relations).tolist() == list(expected.values())
+    inputs, ids = with_phrases(inputs_for(graph), ["guitar", "play", "dog", "animal"])
+    subgraph = fetch_subgraph(inputs, np.sort(ids))
+    ends = np.array([list(map(subgraph.names.index, triple[::2])) for triple in expected])
+    relations = np.array([RELATIONS.numbers[relation] for _, relation, _ in expected])
+    assert novelty(subgraph, ends, relations).tolist() == list(expected.values())
 
 
 names = st.sampled_from(
@@ -64,7 +64,7 @@ names = st.sampled_from(
 
 @given(st.lists(st.builds(Triple, names, st.sampled_from(["IsA", "Desires", "NotDesires"]), names)))
 def test_no_hub_floods_and_no_pair_repeats_or_restates(triples):
-    admitted = list(filter(Variety([]).admits, triples))
+    admitted = list(filter(Diversity([]).admits, triples))
     pairs = [frozenset(end.removesuffix("s") for end in triple[::2]) for triple in admitted]
     assert len(set(pairs)) == len(pairs)
     assert all(len(pair) == 2 and pair != {"dog", "hot dog"} for pair in pairs)
@@ -73,7 +73,7 @@ def test_no_hub_floods_and_no_pair_repeats_or_restates(triples):
 
 @given(st.lists(st.sampled_from([FRESH, VAGUER, INFLECTED]), max_size=60))
 def test_repeats_fill_no_more_than_their_share(kinds):
-    variety = Variety([])
+    variety = Diversity([])
     admitted = Counter(
         kind
         for number, kind in enumerate(kinds)
@@ -103,6 +103,9 @@ def test_groups_and_slurs_in_any_form():
         "ski skier skiing",
         "bake baker baking",
         "serve server serving",
+        "play plays playing player",
+        "mix mixes mixing mixer",
+        "rinse rinsed rinsing",
         "decorate decoration decorator",
     ],
 )
@@ -115,7 +118,7 @@ def test_the_forms_of_a_word_have_its_stem(family):
 def test_words_that_only_look_alike_have_different_stems():
     pairs = (
         "mother moth, hammer ham, corner corn, wine win, plane plan, butter butt, flower flow, "
-        "shower show, number numb, dinner dine, hope hop, cape cap, evening even, liver live, "
+        "shower show, number numb, dinner dine, hope hop, cape cap, morning morn, liver live, "
         "university universe, animal animate, letter let, tower tow, paste past, scare scar"
     )
     assert [pair for pair in pairs.split(", ") if len(set(stems(pair))) == 1] == []

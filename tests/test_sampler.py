@@ -10,7 +10,7 @@ from torch_geometric.nn import RGCNConv
 
 import kbcomplete
 from kbcomplete import Neo4jLinkLoader, Neo4jLoader, Neo4jSampler
-from kbcomplete.facts import RELATION_NUMBERS
+from kbcomplete.relations import RELATIONS
 
 CONCEPTS = 30
 NAMES = [f"c{number:02}" for number in range(CONCEPTS)]  # so that a concept's id is its number
@@ -37,8 +37,8 @@ def reference(facts, seeds, caps, masked, salt):
     nodes, frontier, edges = list(seeds), seeds, []
     for cap in caps:
         for concept in frontier:
-            around = [(h, 2 * RELATION_NUMBERS[r]) for h, r, t in facts if t == concept]
-            around += [(t, 2 * RELATION_NUMBERS[r] + 1) for h, r, t in facts if h == concept]
+            around = [(h, 2 * RELATIONS.numbers[r]) for h, r, t in facts if t == concept]
+            around += [(t, 2 * RELATIONS.numbers[r] + 1) for h, r, t in facts if h == concept]
             ranked = sorted(
                 (pow(concept * salt[0] + salt[1] + other * salt[2], 2, 2**31 - 1), other, kind)
                 for other, kind in around

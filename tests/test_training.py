@@ -4,16 +4,15 @@ from pathlib import Path
 
 import pytest
 import torch
-from helpers import load_triples, write
+from helpers import inputs_for, load_triples, write
 
 import kbcomplete
 from kbcomplete.demo import CAPTIONS
-from kbcomplete.mining import model_store, training
-from kbcomplete.mining.checkpoint import TrainingState
-from kbcomplete.mining.settings import ModelSettings
-from kbcomplete.mining.tensor_files import read_tensors, write_tensors
-from kbcomplete.mining.workbench import Workbench
 from kbcomplete.model import steps
+from kbcomplete.training.checkpoint import TrainingState
+from kbcomplete.training.graph_model import stored as model_store
+from kbcomplete.training.graph_model import trainer as training
+from kbcomplete.training.tensor_files import read_tensors, write_tensors
 
 FIVE_CAPTIONS = """A trombone is an instrument.
 The dolphin swims in the ocean.
@@ -53,8 +52,8 @@ def test_a_larger_corpus_then_a_tiny_one(trained, five):
 
 def test_what_makes_a_model_unfit(trained, tmp_path):
     def fits(corpus=CAPTIONS, **settings):
-        bench = Workbench(trained, corpus, ModelSettings(**settings), "cpu")
-        return bool(model_store.fitting_models(bench, needs_text=True))
+        inputs = inputs_for(trained, corpus, **settings)
+        return bool(model_store.fitting_models(inputs, needs_text=True))
 
     assert fits() and fits(write(tmp_path / "a.txt", CAPTIONS.read_text() * 4))
     assert not fits(write(tmp_path / "a.txt", CAPTIONS.read_text() * 5))

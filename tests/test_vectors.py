@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 
 import kbcomplete
 from kbcomplete.demo import CAPTIONS, sample_facts
-from kbcomplete.text.encoder_names import PINNED, SMALL_ENCODER
-from kbcomplete.text.transformer import FILES
-from kbcomplete.text.vectors import PhraseVectors
-from kbcomplete.text.word_vectors import WordVectors, read_word_vectors
+from kbcomplete.embeddings.encoder_names import PINNED, SMALL_ENCODER
+from kbcomplete.embeddings.phrase_vectors import PhraseVectors
+from kbcomplete.embeddings.transformer import FILES
+from kbcomplete.embeddings.word_vectors import WordVectors, read_word_vectors
 
 
 def phrase_vectors(source):

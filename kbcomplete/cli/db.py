@@ -8,8 +8,8 @@ import click
 import kbcomplete
 from kbcomplete.cli.options import format_option, home_option
 from kbcomplete.cli.printing import note, print_records
-from kbcomplete.places import home_folder
-from kbcomplete.plain_text import printable
+from kbcomplete.util.folders import home_folder
+from kbcomplete.util.plain_text import printable
 
 
 @click.group("db")

@@ -9,7 +9,7 @@ import click
 import kbcomplete
 from kbcomplete.cli.options import filter_options, overrule_option, reviewer_option, with_graph
 from kbcomplete.cli.printing import note, same_graph
-from kbcomplete.plain_text import printable
+from kbcomplete.util.plain_text import printable
 
 _MOST_LISTED = 10
 

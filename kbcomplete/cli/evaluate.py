@@ -13,7 +13,7 @@ from kbcomplete.cli.options import (
     with_graph,
 )
 from kbcomplete.cli.printing import note, print_records
-from kbcomplete.mining.settings import DEFAULT_SALTS, PARTS
+from kbcomplete.settings import DEFAULT_SALTS, PARTS
 
 
 @click.command("evaluate")

@@ -33,7 +33,7 @@ def command(
     \b
     kbc inspect captions.jsonl
     """
-    from kbcomplete.text.language import language_complaint
+    from kbcomplete.corpus.language import language_complaint
 
     corpus = kbcomplete.Corpus(files, **fields)
     note(f"{len(corpus):,} documents, {corpus.sentence_count:,} sentences.")

@@ -5,7 +5,7 @@ import click
 import kbcomplete
 from kbcomplete.cli.options import with_graph
 from kbcomplete.cli.printing import note, same_graph
-from kbcomplete.plain_text import printable
+from kbcomplete.util.plain_text import printable
 
 
 @click.command("load-conceptnet")

@@ -11,8 +11,8 @@ from typing import Any
 import click
 
 from kbcomplete.errors import KbcError, not_utf8
-from kbcomplete.plain_text import printable
-from kbcomplete.progress import log
+from kbcomplete.util.plain_text import printable
+from kbcomplete.util.progress import log
 
 #: In the order of use. Each has a module of its name, with a `command` in it.
 COMMANDS = (

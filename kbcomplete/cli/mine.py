@@ -14,7 +14,7 @@ from kbcomplete.cli.options import (
     with_graph,
 )
 from kbcomplete.cli.printing import note, print_candidates, same_graph
-from kbcomplete.mining.settings import DEFAULT_MIN_CONFIDENCE, DEFAULT_TOP, STRICTER
+from kbcomplete.settings import DEFAULT_MIN_CONFIDENCE, DEFAULT_TOP, STRICTER
 
 _ROWS_IN_TABLE = 20
 

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 import kbcomplete
-from kbcomplete.mining.settings import FAR_NEIGHBOURS, MOST_HOPS, NETWORKS, ModelSettings
+from kbcomplete.settings import FAR_NEIGHBOURS, MOST_HOPS, NETWORKS, ModelSettings
 
 Command = Callable[..., Any]
 

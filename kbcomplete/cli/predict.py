@@ -8,7 +8,7 @@ import click
 import kbcomplete
 from kbcomplete.cli.options import format_option, model_options, with_graph
 from kbcomplete.cli.printing import print_rows
-from kbcomplete.plain_text import as_row
+from kbcomplete.util.plain_text import as_row
 
 
 @click.command("predict")

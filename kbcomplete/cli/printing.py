@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from kbcomplete.facts import Candidate
-from kbcomplete.plain_text import as_row, cell_text, printable, write_csv
+from kbcomplete.util.plain_text import as_row, cell_text, printable, write_csv
 
 Row = Mapping[str, Any]
 

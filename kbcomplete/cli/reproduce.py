@@ -18,8 +18,8 @@ from kbcomplete.cli.options import (
     with_graph,
 )
 from kbcomplete.cli.printing import print_records
-from kbcomplete.evaluation.paper.systems import NEGATIVE_SHARES, SPLITS, SYSTEMS
-from kbcomplete.qa.mcscript import systems as mcscript_systems
+from kbcomplete.reproduce.mcscript import systems as mcscript_systems
+from kbcomplete.reproduce.mining_paper.systems import NEGATIVE_SHARES, SPLITS, SYSTEMS
 
 quick_option = click.option("--quick", is_flag=True, help="A small part, to see that all works.")
 seeds_option = click.option(

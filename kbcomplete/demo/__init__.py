@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from kbcomplete.facts import Triple
-from kbcomplete.graph.assertion_lines import assertion_line
 from kbcomplete.graph.connection import Graph
-from kbcomplete.graph.loading import load_conceptnet
-from kbcomplete.outputs import Output
-from kbcomplete.places import DEMO_FOLDER, StrPath, folder_in, home_folder
+from kbcomplete.graph.importing.assertion_lines import assertion_line
+from kbcomplete.graph.importing.loading import load_conceptnet
+from kbcomplete.util.folders import DEMO_FOLDER, StrPath, folder_in, home_folder
+from kbcomplete.util.outputs import Output
 
 if TYPE_CHECKING:
-    from kbcomplete.mining.pipeline import MiningResult
+    from kbcomplete.mining.mine import MiningResult
 
 CAPTIONS = Path(__file__).with_name("captions.txt")
 FACTS = Path(__file__).with_name("facts.txt")
@@ -33,7 +33,7 @@ def demo_graph(home: StrPath | None = None) -> Graph:
 
 def run_demo(home: StrPath | None = None, *, device: str = "auto") -> "MiningResult":
     """Load the sample into `demo_graph(home)` and mine its captions."""
-    from kbcomplete.mining.pipeline import mine
+    from kbcomplete.mining.mine import mine
 
     with demo_graph(home) as graph:
         sample = write_sample(graph.home)

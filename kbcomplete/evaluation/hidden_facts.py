@@ -3,52 +3,33 @@
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass
-from typing import Literal, get_args
+from typing import Literal, Unpack, get_args
 
 import numpy as np
 
-from kbcomplete.arrays import Array
+from kbcomplete.corpus.documents import Corpus, CorpusSource
+from kbcomplete.corpus.language import english_corpus
 from kbcomplete.errors import InputError
 from kbcomplete.evaluation.metrics import ALL, TYPED_ONLY, Figures, Ranking, ranking_of
 from kbcomplete.evaluation.pools import PoolScorer
-from kbcomplete.evaluation.scratch import scratch_graph
+from kbcomplete.evaluation.results import Evaluation, Recovery
 from kbcomplete.evaluation.splits import CONSECUTIVE, ONE_SENTENCE, Protocol, Split
-from kbcomplete.facts import RELATIONS
+from kbcomplete.features.inputs import graph_inputs, with_corpus
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.schema import require_loaded
-from kbcomplete.mining.models import train_on
-from kbcomplete.mining.settings import DEFAULT_SALTS, ModelSettings
-from kbcomplete.mining.workbench import Workbench
-from kbcomplete.model.device import choose_device
-from kbcomplete.outputs import Output
-from kbcomplete.places import StrPath
-from kbcomplete.progress import log
-from kbcomplete.text.corpus import Corpus, CorpusSource, as_corpus
+from kbcomplete.graph.temporary import temporary_graph
+from kbcomplete.model.device import use_device
+from kbcomplete.relations import RelationSet
+from kbcomplete.settings import DEFAULT_SALTS, ModelOptions, ModelSettings
+from kbcomplete.training.graph_model.obtaining import train_on
+from kbcomplete.util.arrays import Array
+from kbcomplete.util.folders import StrPath
+from kbcomplete.util.outputs import Output
+from kbcomplete.util.progress import log
 
 Hide = Literal["pairs", "concepts"]
 #: The typed relations, after the default filters.
 QUEUE = "queue"
-
-
-@dataclass(frozen=True)
-class Recovery:
-    pool: str
-    #: all, typed, queue, or one relation.
-    relations: str
-    facts: float
-    ap: float
-    p_at_100: float
-    p_at_1000: float
-    ece: float | None
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    #: Means over the salts that hide a fact of the row's kind.
-    rows: list[Recovery]
-    by_salt: dict[str, list[Recovery]]
-    #: The mean, for one salt.
-    training_seconds: float
 
 
 @dataclass(frozen=True)
@@ -68,12 +49,7 @@ def evaluate(
     without: Sequence[str] = (),
     report: StrPath | None = None,
     force: bool = False,
-    model: str = ModelSettings.network,
-    hops: int = ModelSettings.hops,
-    neighbours: int = ModelSettings.neighbours,
-    seed: int = ModelSettings.seed,
-    vectors: StrPath | None = None,
-    device: str = "auto",
+    **options: Unpack[ModelOptions],
 ) -> Evaluation:
     """For each salt, train on a copy of `graph` with facts hidden, and rank the corpus's pairs.
 
@@ -83,9 +59,9 @@ def evaluate(
     salts = [salts] if isinstance(salts, str) else list(dict.fromkeys(map(str, salts)))
     if hide not in get_args(Hide) or not salts:
         raise InputError("Give at least one salt, and hide either pairs or concepts.")
-    settings = ModelSettings.of(hops, neighbours, seed, vectors, model, without)
-    choose_device(device)
-    corpus = as_corpus(corpus)
+    settings, device = ModelSettings.of(options, without), options.get("device", "auto")
+    use_device(device)
+    corpus = english_corpus(corpus)
     file = None if report is None else Output(report, "evaluate", force=force, inputs=corpus.files)
     require_loaded(graph)
     protocol = Protocol(graph, corpus)
@@ -126,30 +102,35 @@ def _trial(
     settings: ModelSettings,
     device: str,
 ) -> _Trial:
-    with scratch_graph(protocol.spelled(split.visible)) as graph:
+    with temporary_graph(protocol.spelled(split.visible), protocol.relations) as graph:
         start = time.perf_counter()
-        bench = Workbench(graph, corpus, settings, device)
-        stored = train_on(bench)
+        inputs = with_corpus(graph_inputs(graph, settings, device), corpus)
+        stored = train_on(inputs)
         seconds = time.perf_counter() - start
 
-        scorer = PoolScorer(bench, stored, protocol.names)
+        scorer = PoolScorer(inputs, stored, protocol.names)
         figures: dict[tuple[str, str], Figures] = {}
         plotted = {}
         for pool, keys in split.pools.items():
             raw, queue, truth, _ = scorer(keys, split.hidden)
-            rankings = _rankings(raw, queue, truth, by_relation=pool == main)
+            rankings = _rankings(raw, queue, truth, protocol.relations, by_relation=pool == main)
             figures |= {(pool, name): one.figures() for name, one in rankings.items() if one.facts}
             if pool == main:
                 plotted = {name: rankings[name] for name in (ALL, TYPED_ONLY)}
     return _Trial(figures, plotted, seconds)
 
 
-def _rankings(raw: Array, queue: Array, truth: Array, *, by_relation: bool) -> dict[str, Ranking]:
+def _rankings(
+    raw: Array, queue: Array, truth: Array, relations: RelationSet, *, by_relation: bool
+) -> dict[str, Ranking]:
     listed = np.flatnonzero(truth.any(axis=(0, 1)) & by_relation)
     return {
-        **{name: ranking_of(raw, truth, name) for name in (ALL, TYPED_ONLY)},
-        QUEUE: ranking_of(queue, truth, TYPED_ONLY),
-        **{RELATIONS[one].name: ranking_of(raw, truth, RELATIONS[one].name) for one in listed},
+        **{name: ranking_of(raw, truth, name, relations) for name in (ALL, TYPED_ONLY)},
+        QUEUE: ranking_of(queue, truth, TYPED_ONLY, relations),
+        **{
+            relations[one].name: ranking_of(raw, truth, relations[one].name, relations)
+            for one in listed
+        },
     }
 
 

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kbcomplete.arrays import Array, run_starts
-from kbcomplete.facts import RELATIONS
-from kbcomplete.model.edge_types import DISTINCT, TYPED
+from kbcomplete.relations import RelationSet
+from kbcomplete.util.arrays import Array, Mask, run_starts
 
 #: Calibration is measured above this confidence, in bins a tenth wide.
 CALIBRATED_FROM = 0.1
@@ -65,10 +64,14 @@ class Ranking:
         )
 
 
-def ranking_of(scores: Array, truth: Array, relations: str) -> Ranking:
-    """Both are [2, pairs, relations]. `relations` is ALL, TYPED_ONLY or one relation's name."""
-    named = np.array([relations in (ALL, relation.name) for relation in RELATIONS])
-    chosen = np.broadcast_to(DISTINCT & (TYPED if relations == TYPED_ONLY else named), truth.shape)
+def ranking_of(scores: Array, truth: Mask, kind: str, relations: RelationSet) -> Ranking:
+    """Rank the triples of one `kind`: ALL, TYPED_ONLY or a relation's name.
+
+    `scores` and `truth` are [2, pairs, relations]. A symmetric triple counts once.
+    """
+    named = np.array([kind in (ALL, relation.name) for relation in relations])
+    wanted = relations.distinct_triples & (relations.typed if kind == TYPED_ONLY else named)
+    chosen = np.broadcast_to(wanted, truth.shape)
     return Ranking(scores[chosen], truth[chosen])
 
 

@@ -1,66 +1,88 @@
-"""Scoring the protocol's pools on a copy of the graph, as mining would."""
+"""Passing the protocol's pools of pairs through the pipeline, on a copy of the graph."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from kbcomplete.arrays import Array, find, pair_ends, pair_keys
 from kbcomplete.facts import Triple
-from kbcomplete.graph.candidates import Stored
-from kbcomplete.mining.feedback import Feedback
-from kbcomplete.mining.filters import worth_scoring
-from kbcomplete.mining.known import KnownFacts
-from kbcomplete.mining.model_store import StoredModel
-from kbcomplete.mining.ranking import choose
-from kbcomplete.mining.scoring import confidences
-from kbcomplete.mining.settings import Selection
-from kbcomplete.mining.workbench import Workbench
+from kbcomplete.features.inputs import ModelInputs
+from kbcomplete.graph.candidates import stored_candidates
+from kbcomplete.graph.fact_index import FactIndex, index_facts
+from kbcomplete.mining.pipeline import (
+    PAIR_FILTERS,
+    QUEUE_STAGES,
+    TRIPLE_FILTERS,
+    apply,
+    make_context,
+    scored_parts,
+)
+from kbcomplete.mining.stages.propose import cooccurring_pairs
+from kbcomplete.mining.table import CandidateTable
+from kbcomplete.settings import Selection
+from kbcomplete.training.graph_model.obtaining import Model
+from kbcomplete.training.graph_model.stored import StoredModel
+from kbcomplete.util.arrays import Array, Indices, Mask, PairKeys, pair_ends, pair_keys
 
 
 class ScoredPool(NamedTuple):
-    """The arrays are [2, pairs, relations], with NaN for what is not ranked."""
+    """The arrays are [2, pairs, relations], with NaN for a triple that is not ranked."""
 
+    #: The confidence of every triple.
     raw: Array
-    #: After the default filters.
+    #: The same for the triples that pass the default filters.
     queue: Array
-    truth: Array
+    #: Whether each triple is a hidden fact.
+    truth: Mask
     #: The queue in its order: each triple, its confidence, and whether it is hidden.
     proposals: list[tuple[Triple, float, bool]]
 
 
 class PoolScorer:
-    """`names` are the concepts' by the protocol's ids; the copy has ids of its own."""
+    """Scores pools with a model that was trained on a copy of the graph.
 
-    def __init__(self, bench: Workbench, model: StoredModel, names: Mapping[int, str]) -> None:
-        self._bench, self._network = bench, model.network(bench.device)
-        self._around = around = bench.surroundings(bench.concepts)
-        self._known = KnownFacts.among(bench.graph, bench.concepts)
-        self._met = bench.pairs(model.card.uses_text)
-        by_name = dict(zip(around.names, around.concepts.tolist(), strict=True))
+    `inputs` are the copy's, which has ids of its own. `names` has the concepts by the original ids.
+    """
+
+    def __init__(self, inputs: ModelInputs, stored: StoredModel, names: Mapping[int, str]) -> None:
+        graph, concepts = inputs.graph, inputs.corpus_concepts
+        model = Model(stored, stored.network(inputs.device), trained=True)
+        known = index_facts(graph, concepts, inputs.relations)
+        # No threshold and no limit, and every relation: the untyped ones are dropped later.
+        everything = Selection(2**62, 0.0, list(inputs.relations.numbers), unfiltered=False)
+        self._context = make_context(
+            inputs, concepts, known, model, everything, stored_candidates(graph)
+        )
+        by_name = dict(zip(self._context.subgraph.names, concepts.tolist(), strict=True))
         shared = [concept for concept, name in names.items() if name in by_name]
-        self._copied = np.full(max(names) + 1, bench.concepts.max() + 1)
+        #: By original id: the id in the copy, or one that no concept of the corpus has.
+        self._copied = np.full(max(names) + 1, concepts.max() + 1)
         self._copied[shared] = [by_name[names[concept]] for concept in shared]
 
-    def __call__(
-        self, keys: Array, hidden: KnownFacts, stored: Mapping[Triple, Stored] = {}
-    ) -> ScoredPool:
-        """A pair that mining does not meet is never found."""
+    def __call__(self, keys: PairKeys, hidden: FactIndex) -> ScoredPool:
+        """Score one pool. A pair that mining does not find in the corpus is never ranked."""
+        context = self._context
         one, other = self._copied[pair_ends(keys)].T
-        found, places = find(self._met.keys, pair_keys(one, other))
-        truth = hidden.of(keys)
-        truth = np.where((one > other)[:, None], truth[::-1], truth)
-        truth = truth[:, np.argsort(~found, kind="stable")]
-        pairs = self._met[places[found]]
-        scores = confidences(self._bench, self._network, self._around, pairs)
+        order = np.argsort(pair_keys(one, other), kind="stable")
+        pool, truth = pair_keys(one, other)[order], hidden.of(keys)
+        truth = np.where((one > other)[:, None], truth[::-1], truth)[:, order]
 
-        rows = np.flatnonzero(worth_scoring(pairs.keys, self._around, self._known))
-        everything = Selection(len(keys) + 1, 0.0, (), unfiltered=False)
-        kept, triples = choose(
-            [(rows, scores[:, rows])], pairs.keys, self._around, self._known, everything, stored
-        )
-        at = (kept["end"], kept["pair"], kept["relation"])
         raw, queue = np.full((2, *truth.shape), np.nan, np.float32)
-        raw[:, : len(pairs)], queue[at] = Feedback(stored).confidence(scores), kept["confidence"]
-        proposals = zip(triples, queue[at].tolist(), truth[at].tolist(), strict=True)
+        kept = []
+        for part in scored_parts(cooccurring_pairs(context.text, among=pool), context):
+            raw[_cells(part, pool)] = part["confidence"]
+            typed = part.take(context.relations.typed[part["relation"]])
+            kept.append(apply(TRIPLE_FILTERS, typed, context))
+        table = apply([*PAIR_FILTERS, *QUEUE_STAGES], CandidateTable.concatenate(kept), context)
+        cells = _cells(table, pool)
+        queue[cells] = table["confidence"]
+        proposals = zip(
+            context.triples(table), queue[cells].tolist(), truth[cells].tolist(), strict=True
+        )
         return ScoredPool(raw, queue, truth, list(proposals))
+
+
+def _cells(table: CandidateTable, pool: PairKeys) -> tuple[Indices, Indices, Indices]:
+    """Return each row's position in an array of [2, pairs, relations] over the sorted `pool`."""
+    end = (table["head"] > table["tail"]).astype(int)
+    return end, np.searchsorted(pool, table.pair_keys()), table["relation"]

@@ -6,14 +6,11 @@ import io
 from collections.abc import Mapping
 from dataclasses import astuple
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from matplotlib.figure import Figure
 
 from kbcomplete.evaluation.metrics import Ranking
-
-if TYPE_CHECKING:
-    from kbcomplete.evaluation.hidden_facts import Evaluation
+from kbcomplete.evaluation.results import Evaluation
 
 _HEADINGS = ("pool", "relations", "facts", "AP", "P@100", "P@1000", "calibration error")
 #: A point of the reliability plot is this large for one triple, and grows with the log of more.
@@ -39,7 +36,7 @@ def write_report(
     file: Path,
     title: str,
     pool: str,
-    evaluation: "Evaluation",
+    evaluation: Evaluation,
     rankings: Mapping[str, Mapping[str, Ranking]],
 ) -> None:
     """`rankings` are of `pool`: by salt, then by their relations."""

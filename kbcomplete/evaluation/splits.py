@@ -9,16 +9,16 @@ import numpy as np
 import scipy.sparse
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from kbcomplete.arrays import Array, pair_ends, pair_keys, scramble
-from kbcomplete.facts import RELATIONS, concept_name
+from kbcomplete.corpus.documents import Corpus
+from kbcomplete.corpus.sentences import tokenise
+from kbcomplete.corpus.words import lemma
+from kbcomplete.facts import concept_name
 from kbcomplete.graph.concepts import english_concepts
 from kbcomplete.graph.connection import Graph
-from kbcomplete.graph.neighbourhoods import facts_among
-from kbcomplete.mining.known import KnownFacts
-from kbcomplete.mining.linked_corpus import linker_for
-from kbcomplete.text.corpus import Corpus
-from kbcomplete.text.sentences import tokenise
-from kbcomplete.text.words import lemma
+from kbcomplete.graph.fact_index import FactIndex, facts_among
+from kbcomplete.graph.schema import relations_of
+from kbcomplete.reading.linked_corpus import linker_for
+from kbcomplete.util.arrays import Array, pair_ends, pair_keys, scramble
 
 HIDDEN_PAIRS, HIDDEN_CONCEPTS = 0.2, 0.1
 #: A hidden concept is looked for if this many documents name it.
@@ -34,7 +34,7 @@ class Split:
 
     #: Rows of head, relation number and tail.
     visible: Array
-    hidden: KnownFacts
+    hidden: FactIndex
     #: By the pool's name, its sorted pair keys.
     pools: dict[str, Array]
 
@@ -49,9 +49,9 @@ class Protocol:
     """A graph's loaded English facts, and the pairs of its concepts that meet in a corpus."""
 
     def __init__(self, graph: Graph, corpus: Corpus) -> None:
-        english = english_concepts(graph)
+        self.relations, english = relations_of(graph), english_concepts(graph)
         # An accepted candidate is one that a model ranked high, so it would flatter the next one.
-        self.facts = facts_among(graph, np.array(list(english)), mined=False)
+        self.facts = facts_among(graph, np.array(list(english)), self.relations, mined=False)
         self.uris = {one: english[one] for one in np.unique(self.facts[:, ::2]).tolist()}
         self.names = {concept: concept_name(uri) for concept, uri in self.uris.items()}
         self._size = max(self.uris, default=0) + 1
@@ -87,7 +87,7 @@ class Protocol:
     def spelled(self, facts: Array) -> Iterator[tuple[str, str, str]]:
         """The head's URI, the relation and the tail's URI."""
         for head, relation, tail in facts.tolist():
-            yield self.uris[head], RELATIONS[relation].name, self.uris[tail]
+            yield self.uris[head], self.relations[relation].name, self.uris[tail]
 
     def hiding_pairs(self, salt: str) -> Split:
         hashes = self._hashes(salt)
@@ -102,7 +102,7 @@ class Protocol:
             name: keys[is_hidden(ends := pair_ends(keys)) & has_edge[ends].all(axis=1)]
             for name, keys in self._meeting.items()
         }
-        return Split(self.facts[~hidden], KnownFacts(self.facts[hidden]), pools)
+        return Split(self.facts[~hidden], FactIndex(self.facts[hidden], self.relations), pools)
 
     def hiding_concepts(self, salt: str) -> Split:
         """A pool pairs a hidden concept with a visible one; in PHRASES, the first is a phrase."""
@@ -114,7 +114,7 @@ class Protocol:
             sought = is_hidden & self._recurs & (self._is_phrase == (name == PHRASES))
             ends = pair_ends(keys)
             pools[name] = keys[(sought[ends] & has_edge[ends[:, ::-1]]).any(axis=1)]
-        return Split(self.facts[~hidden], KnownFacts(self.facts[hidden]), pools)
+        return Split(self.facts[~hidden], FactIndex(self.facts[hidden], self.relations), pools)
 
     def _hashes(self, salt: str) -> Array:
         """By name, so that a salt hides the same facts however the graph was loaded."""
@@ -136,6 +136,6 @@ class Protocol:
         return scipy.sparse.csr_array(parts, shape=(len(found), self._size))
 
 
-def _pairs(meetings: scipy.sparse.csr_array) -> Array:
-    one, other = meetings.nonzero()
+def _pairs(mention_pairs: scipy.sparse.csr_array) -> Array:
+    one, other = mention_pairs.nonzero()
     return np.unique(pair_keys(one, other)[one != other])

@@ -6,13 +6,13 @@ from typing import Any, Literal, NamedTuple, TypedDict, Unpack, get_args
 import neo4j
 
 from kbcomplete.errors import InputError
-from kbcomplete.facts import Candidate, Triple, concept_uri, relation_names
+from kbcomplete.facts import Candidate, Triple, concept_uri
 from kbcomplete.graph.concepts import names_meant
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.runs import run_named
-from kbcomplete.graph.schema import require_up_to_date
-from kbcomplete.queries import cypher
-from kbcomplete.sequences import batches
+from kbcomplete.graph.schema import relations_of, require_up_to_date
+from kbcomplete.util.queries import cypher
+from kbcomplete.util.sequences import batches
 
 Status = Literal["pending", "accepted", "rejected", "all"]
 
@@ -35,7 +35,7 @@ class Stored(NamedTuple):
 
     status: str
     #: Whether its status says how good the model's proposal was.
-    judged: bool
+    is_feedback: bool
     confidence: float
     #: The model's own confidence, before decisions adjust it.
     score: float
@@ -52,7 +52,7 @@ def list_candidates(
     graph: Graph, *, status: Status = "pending", **filters: Unpack[Filters]
 ) -> list[Candidate]:
     """List the stored candidates that match the filters, best first."""
-    rows = graph.read(cypher("list_candidates"), **_parameters(graph, status, filters))
+    rows = graph.read(cypher("candidates/list_candidates"), **_parameters(graph, status, filters))
     return [Candidate(*row) for row in rows]
 
 
@@ -63,30 +63,33 @@ def candidates_with_provenance(
     parameters = _parameters(graph, status, filters) | {"as_recorded": True}
 
     def read(work: neo4j.ManagedTransaction) -> list[tuple[Candidate, dict[str, Any]]]:
-        found = [Candidate(*row) for row in work.run(cypher("list_candidates"), parameters)]
+        found = [
+            Candidate(*row) for row in work.run(cypher("candidates/list_candidates"), parameters)
+        ]
         origins = {
             row["key"]: dict(row.items())
             for batch in batches(found)
-            for row in work.run(cypher("provenance"), keys=[one.key for one in batch])
+            for row in work.run(cypher("candidates/provenance"), keys=[one.key for one in batch])
         }
         return [(candidate, origins[candidate.key]) for candidate in found]
 
     return graph.read_between_decisions(read)
 
 
-def checked_filters(filters: Filters) -> Filters:
-    """Return the filters with their relations as a list of ConceptNet's names."""
+def checked_filters(graph: Graph, filters: Filters) -> Filters:
+    """Return the filters with their relations as a list of the graph's own names."""
     # A misspelt filter would otherwise match everything.
     if unknown := filters.keys() - Filters.__optional_keys__:
         raise TypeError(f"There is no filter {min(unknown)!r}.")
-    relations = filters.get("relations")
-    return filters | Filters(relations=None if relations is None else relation_names(relations))
+    typed_in = filters.get("relations")
+    names = None if typed_in is None else relations_of(graph).resolve(typed_in)
+    return filters | Filters(relations=names)
 
 
 def _parameters(graph: Graph, status: Status, filters: Filters) -> dict[str, Any]:
     if status not in get_args(Status):
         raise InputError(f"There is no status {status!r}. Choose from {get_args(Status)}.")
-    filters = checked_filters(filters)
+    filters = checked_filters(graph, filters)
     concept, run = filters.get("concept"), filters.get("run")
     require_up_to_date(graph)
     return {
@@ -102,7 +105,7 @@ def _parameters(graph: Graph, status: Status, filters: Filters) -> dict[str, Any
 
 
 def stored_candidates(graph: Graph) -> dict[Triple, Stored]:
-    rows = zip(*graph.read(cypher("candidate_states"))[0], strict=True)
+    rows = zip(*graph.read(cypher("candidates/candidate_states"))[0], strict=True)
     return {Triple(*row[:3]): Stored(*row[3:]) for row in rows}
 
 
@@ -110,6 +113,6 @@ def candidates_by_key(graph: Graph, keys: Sequence[str]) -> dict[str, tuple[Trip
     """The triple and the status of those that exist."""
     found: dict[str, tuple[Triple, str]] = {}
     for batch in batches(keys):
-        rows = zip(*graph.read(cypher("candidates_by_key"), keys=batch)[0], strict=True)
+        rows = zip(*graph.read(cypher("candidates/candidates_by_key"), keys=batch)[0], strict=True)
         found |= {key: (Triple(*triple), status) for key, *triple, status in rows}
     return found

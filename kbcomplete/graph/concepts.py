@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kbcomplete.errors import InputError
-from kbcomplete.facts import concept_uri, spellings_of
+from kbcomplete.facts import Triple, concept_uri, spellings_of
 from kbcomplete.graph.connection import Graph
-from kbcomplete.queries import cypher
-from kbcomplete.sequences import batches
+from kbcomplete.util.queries import cypher
+from kbcomplete.util.sequences import batches
 
 
 def ids_by_uri(graph: Graph, uris: Sequence[str]) -> dict[str, int]:
     """The ids of those that exist."""
     ids: dict[str, int] = {}
     for batch in batches(uris):
-        ids.update(zip(*graph.read(cypher("concept_ids"), uris=batch)[0], strict=True))
+        ids.update(zip(*graph.read(cypher("concepts/concept_ids"), uris=batch)[0], strict=True))
     return ids
 
 
@@ -57,7 +57,7 @@ def concept_details(graph: Graph, ids: Sequence[int]) -> ConceptDetails:
     """Look concepts up by id, and refuse an id that the graph lacks."""
     details = ConceptDetails([], [], [])
     for batch in batches(ids):
-        found = graph.read(cypher("concept_details"), ids=batch)[0]
+        found = graph.read(cypher("concepts/concept_details"), ids=batch)[0]
         if absent := set(batch).difference(found["ids"]):
             raise InputError(f"The graph has no concept with the id {min(absent)}.")
         for name, column in details._asdict().items():
@@ -72,24 +72,31 @@ def concepts_starting_with(
     ids: dict[str, int] = {}
     for batch in batches(words, 5000):
         uris = list(map(concept_uri, batch))
-        found = graph.read(cypher("concepts_starting_with"), uris=uris, proposed=proposed)
+        found = graph.read(cypher("concepts/concepts_starting_with"), uris=uris, proposed=proposed)
         ids.update(zip(*found[0], strict=True))
     return ids
 
 
 def proposed_concepts(graph: Graph) -> set[str]:
     """The names of the concepts that mining added, and that have no fact yet."""
-    return set(graph.read(cypher("proposed_concepts"))[0]["names"])
+    return set(graph.read(cypher("concepts/proposed_concepts"))[0]["names"])
 
 
 def best_connected(graph: Graph, limit: int) -> list[int]:
-    return list(graph.read(cypher("best_connected"), limit=limit)[0]["ids"])
+    return list(graph.read(cypher("concepts/best_connected"), limit=limit)[0]["ids"])
 
 
 def english_concepts(graph: Graph) -> dict[int, str]:
     """The URI of every English concept, by id."""
-    return dict(zip(*graph.read(cypher("english_concepts"))[0], strict=True))
+    return dict(zip(*graph.read(cypher("concepts/english_concepts"))[0], strict=True))
 
 
 def next_concept_id(graph: Graph) -> int:
-    return int(graph.read(cypher("next_concept_id"))[0]["id"])
+    return int(graph.read(cypher("concepts/next_concept_id"))[0]["id"])
+
+
+def facts_beside(graph: Graph, fact: Triple) -> list[Triple]:
+    """List the facts between a triple's ends, then a few of each end under the same relation."""
+    head, _, tail = fact.uris
+    rows = graph.read(cypher("sample/facts_beside"), head=head, relation=fact.relation, tail=tail)
+    return [Triple(*row) for row in rows]

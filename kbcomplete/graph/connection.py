@@ -14,10 +14,10 @@ import neo4j
 from neo4j import exceptions
 
 from kbcomplete.errors import ServerError, not_utf8
-from kbcomplete.places import StrPath, home_folder
-from kbcomplete.progress import log
-from kbcomplete.queries import cypher
 from kbcomplete.server.managed import Endpoint, ManagedServer
+from kbcomplete.util.folders import StrPath, home_folder
+from kbcomplete.util.progress import log
+from kbcomplete.util.queries import cypher
 
 OLDEST_SERVER = (5, 26)
 _RETRIES = 2
@@ -86,6 +86,13 @@ class Graph:
         self._is_announced = True
         log.info("%s %s.", action, self.description)
 
+    def http_settings(self) -> dict[str, str]:
+        """Return the server's settings that say where its Browser is, if the account may read them."""
+        try:
+            return {row["name"]: row["value"] for row in self.read(cypher("schema/http_address"))}
+        except ServerError:
+            return {}
+
     def read(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
         return self._retrying(
             neo4j.Session.execute_read, lambda work: list(work.run(query, parameters))
@@ -105,7 +112,7 @@ class Graph:
         """Run queries that only read, while reviewers and mines wait, so that all see one state."""
 
         def in_turn(work: neo4j.ManagedTransaction) -> Result:
-            work.run(cypher("take_turn")).consume()
+            work.run(cypher("schema/take_turn")).consume()
             return job(work)
 
         return self._retrying(neo4j.Session.execute_write, in_turn)
@@ -170,7 +177,9 @@ class Graph:
         try:
             # Not a managed transaction, which would retry a wrong address for half a minute.
             with driver.session(database=endpoint.database) as session:
-                version = session.run(cypher("server_version")).single(strict=True)["version"]
+                version = session.run(cypher("schema/server_version")).single(strict=True)[
+                    "version"
+                ]
             if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_SERVER:
                 raise ServerError(f"{endpoint.uri} runs Neo4j {version}; kbc needs 5.26 or later.")
         except BaseException:

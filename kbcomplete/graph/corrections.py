@@ -8,7 +8,7 @@ import neo4j
 
 from kbcomplete.facts import Triple
 from kbcomplete.graph.decisions import Standing, Verdict
-from kbcomplete.queries import cypher
+from kbcomplete.util.queries import cypher
 
 
 class _Sibling(NamedTuple):
@@ -31,15 +31,15 @@ def expand_corrections(
     corrections = [verdict for verdict in verdicts if "instead" in verdict]
     if not corrections:
         return plain, {}
-    work.run(cypher("take_turn")).consume()
+    work.run(cypher("schema/take_turn")).consume()
     siblings: defaultdict[str, dict[str, _Sibling]] = defaultdict(dict)
     keys = [verdict["key"] for verdict in corrections]
-    for of, correction, *standing in work.run(cypher("sibling_candidates"), keys=keys):
+    for of, correction, *standing in work.run(cypher("review/sibling_candidates"), keys=keys):
         siblings[of][standing[0]] = _Sibling(Standing(*standing), correction)
 
     obstacles, added = {}, []
     for verdict in corrections:
-        key, right = verdict["key"], Triple(*verdict["instead"]).canonical()
+        key, right = verdict["key"], Triple(*verdict["instead"])
         if key not in siblings:  # it was withdrawn
             continue
         if not overrule and (obstacle := _obstacle(verdict, right.key, siblings[key], reviewer)):
@@ -50,7 +50,7 @@ def expand_corrections(
         added.append(
             {"corrects": key, "key": right.key, "relation": right.relation, "reversed": is_reversed}
         )
-    work.run(cypher("add_corrections"), corrections=added)
+    work.run(cypher("review/add_corrections"), corrections=added)
     return _once_each(plain), obstacles
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import uuid
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple, TypedDict, TypeVar
@@ -12,9 +12,9 @@ import neo4j
 
 from kbcomplete.errors import KbcError
 from kbcomplete.graph.connection import Graph, Result
-from kbcomplete.progress import log
-from kbcomplete.queries import cypher
-from kbcomplete.sequences import batches
+from kbcomplete.util.progress import log
+from kbcomplete.util.queries import cypher
+from kbcomplete.util.sequences import batches
 
 STATUSES = ("pending", "accepted", "rejected")
 #: The reviewer of a status that was set by hand.
@@ -32,12 +32,19 @@ class Verdict(TypedDict, total=False):
     was: str
     note: str | None
     by_confidence: bool | None
-    #: The fact to accept in place of this candidate, as head, relation and tail.
+    #: The fact to accept in place of this candidate, as its canonical head, relation and tail.
     instead: Sequence[str]
     #: On each part of a correction: the key of the candidate that was wrong.
     correction: str
     #: Whether to record the verdict even if the candidate has that status already.
     again: bool
+
+
+class Undo(TypedDict):
+    """A decision to take back. With no key, it drops the rest of an interrupted batch."""
+
+    key: str | None
+    batch: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,10 +80,10 @@ class Batch:
         self,
         work: neo4j.ManagedTransaction,
         verdicts: Sequence[Verdict] = (),
-        undo: Sequence[Mapping[str, str | None]] = (),
+        undo: Sequence[Undo] = (),
     ) -> list[Answer]:
         given = {"reviewer": self.reviewer, "batch": self.id}
-        rows = work.run(cypher("decide"), given, verdicts=verdicts, undo=undo)
+        rows = work.run(cypher("review/decide"), given, verdicts=verdicts, undo=undo)
         return [Answer(Standing(*standing), ours) for *standing, ours in rows]
 
     def run_in_parts(
@@ -95,7 +102,7 @@ class Batch:
         this one: choosing anew would reach further down the queue than the user meant.
         """
         self.id, done, stored = graph.write(
-            cypher("batch_begin"),
+            cypher("review/batch_begin"),
             id=self.id,
             reviewer=self.reviewer,
             request=hashlib.sha256(
@@ -112,7 +119,7 @@ class Batch:
             part = items[start : start + MOST_AT_ONCE]
             results = job(part, work) if part else []
             progress = {"done": start + len(part), "total": len(items)}
-            work.run(cypher("batch_advance"), progress, id=self.id)
+            work.run(cypher("review/batch_advance"), progress, id=self.id)
             return results
 
         try:
@@ -125,7 +132,7 @@ class Batch:
     def _what_was_committed(self, graph: Graph, items: Sequence[Any], *, undoes: bool) -> str:
         """Ask the graph, since an interruption during a commit leaves its outcome unknown here."""
         try:
-            done = graph.write(cypher("batch_state"), id=self.id)[0]["done"]
+            done = graph.write(cypher("review/batch_state"), id=self.id)[0]["done"]
         except KbcError:
             done, committed = 0, f"Some of its {len(items):,} changes may be committed."
         else:
@@ -143,10 +150,21 @@ def _counts(done: int, items: Sequence[Any]) -> tuple[str, str]:
     return f"{done:,}", f"{len(items):,}"
 
 
+def last_batch(graph: Graph, reviewer: str, batch: str | None) -> list[Undo]:
+    """List the standing decisions of the reviewer's last batch, or of the `batch` with this id."""
+    rows = graph.read(cypher("review/last_batch"), reviewer=reviewer, batch=batch)
+    return [row["undo"] for row in rows]
+
+
+def last_decisions(graph: Graph, keys: Sequence[str]) -> list[Undo]:
+    """List each key's last standing decision, with the other parts of a correction."""
+    return [row["undo"] for row in graph.read(cypher("review/last_decisions"), keys=keys)]
+
+
 def adopt_edits(graph: Graph) -> bool:
     """Turn each plain `SET c.status` into a decision, and say whether there was any."""
     verdicts = []
-    for key, edited in graph.read(cypher("edited_statuses")):
+    for key, edited in graph.read(cypher("review/edited_statuses")):
         if status := status_meant(str(edited)):
             verdicts.append(Verdict(key=key, status=status, was=edited))
         else:

@@ -12,9 +12,9 @@ from kbcomplete.facts import Triple, concept_uri
 from kbcomplete.graph.concepts import next_concept_id
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.schema import require_up_to_date
-from kbcomplete.queries import cypher
-from kbcomplete.sequences import ahead, batches
 from kbcomplete.server.managed import writing_turn
+from kbcomplete.util.queries import cypher
+from kbcomplete.util.sequences import ahead, batches
 
 MOST_EVIDENCE = 6
 
@@ -46,12 +46,12 @@ class Edge(NamedTuple):
 def list_runs(graph: Graph) -> list[Run]:
     """The last first."""
     require_up_to_date(graph)
-    return [Run(*row) for row in graph.read(cypher("runs"))]
+    return [Run(*row) for row in graph.read(cypher("candidates/runs"))]
 
 
 def run_named(graph: Graph, name: str) -> str:
     """The id of the run that `name` is or begins. `last` names the last."""
-    ids = [row["id"] for row in graph.read(cypher("run_ids"))]
+    ids = [row["id"] for row in graph.read(cypher("candidates/run_ids"))]
     fitting = ids[:1] if name == "last" else [one for one in ids if name and one.startswith(name)]
     if len(fitting) != 1:
         problem = "Several runs begin with" if fitting else "There is no run"
@@ -63,25 +63,27 @@ def withdraw(graph: Graph, run: str) -> int:
     """Remove and count the pending candidates that this run alone proposed."""
     require_up_to_date(graph)
     with writing_turn(graph.home):
-        return int(graph.write(cypher("withdraw"), run=run_named(graph, run))[0]["withdrawn"])
+        return int(
+            graph.write(cypher("candidates/withdraw"), run=run_named(graph, run))[0]["withdrawn"]
+        )
 
 
 def record_run(
     graph: Graph, run: str, about: Mapping[str, object], corpus: str, documents: bytes
 ) -> None:
-    graph.write(cypher("record_run"), id=run, properties=about)
-    graph.write(cypher("record_corpus"), id=corpus, documents=documents)
+    graph.write(cypher("candidates/record_run"), id=run, properties=about)
+    graph.write(cypher("candidates/record_corpus"), id=corpus, documents=documents)
 
 
 def corpus_documents(graph: Graph, corpora: Iterable[str]) -> dict[str, bytes]:
-    return dict(map(tuple, graph.read(cypher("corpus_documents"), ids=list(corpora))))
+    return dict(map(tuple, graph.read(cypher("candidates/corpus_documents"), ids=list(corpora))))
 
 
 def propose_concepts(graph: Graph, names: Iterable[str]) -> None:
     for batch in batches(sorted(set(names))):
         first = next_concept_id(graph)
         ids, uris = list(range(first, first + len(batch))), list(map(concept_uri, batch))
-        graph.write(cypher("propose_concepts"), ids=ids, uris=uris, names=batch)
+        graph.write(cypher("concepts/propose_concepts"), ids=ids, uris=uris, names=batch)
 
 
 def write_edges(
@@ -94,7 +96,7 @@ def write_edges(
     if not are_new:
         for columns in ahead(map(_columns, batches(edges))):
             graph.write(
-                cypher("update_candidates"),
+                cypher("candidates/update_candidates"),
                 run=run,
                 proposes=proposes,
                 most_evidence=MOST_EVIDENCE,
@@ -104,7 +106,7 @@ def write_edges(
     # By head, so that a transaction touches fewer concepts.
     parts = batches(sorted(edges, key=lambda edge: edge.triple.head))
     for columns in ahead(_columns(part) | _ends(part) for part in parts):
-        create = partial(graph.write, cypher("create_candidates"), run=run, **columns)
+        create = partial(graph.write, cypher("candidates/create_candidates"), run=run, **columns)
         try:
             create(careful=False)
         except ServerError as error:  # after a retry, or where someone else was quicker

@@ -3,13 +3,14 @@
 import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from kbcomplete.errors import GraphError, InputError
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.decisions import adopt_edits
-from kbcomplete.places import DEMO_FOLDER
-from kbcomplete.queries import cypher
+from kbcomplete.relations import RELATIONS, Relation, RelationSet
+from kbcomplete.util.folders import DEMO_FOLDER
+from kbcomplete.util.queries import cypher
 
 SCHEMA_VERSION = 2
 
@@ -31,6 +32,8 @@ class GraphState:
     unfinished: list[str]
     #: Changes when a restore or an import replaces the managed server's store.
     store: str
+    #: ConceptNet's relations, and then those that the graph has recorded.
+    relations: RelationSet
 
     @property
     def loaded_facts(self) -> int:
@@ -40,11 +43,13 @@ class GraphState:
 def graph_state(graph: Graph) -> GraphState:
     """What the database holds. Refuses a schema that a later release wrote."""
     store = graph.server.store_id if graph.server else ""
-    state = GraphState(**graph.read(cypher("schema_state"))[0], store=store)
-    if state.version is not None and state.version > SCHEMA_VERSION:
+    found = dict(graph.read(cypher("schema/schema_state"))[0].items())
+    relations = RelationSet([*RELATIONS, *(Relation(**one) for one in found.pop("relations"))])
+    state = GraphState(**found, store=store, relations=relations)
+    if state.version not in (None, SCHEMA_VERSION):
         raise GraphError(
             f"The graph in {graph.description} has schema version {state.version}, and this "
-            f"release reads up to {SCHEMA_VERSION}. Upgrade kbcomplete."
+            f"release reads version {SCHEMA_VERSION}. Use the release that wrote it, or a later one."
         )
     return state
 
@@ -52,6 +57,19 @@ def graph_state(graph: Graph) -> GraphState:
 def _state_if_any(graph: Graph) -> GraphState | None:
     """It starts no server that has never held a graph."""
     return None if graph.server and not graph.server.has_store else graph_state(graph)
+
+
+def relations_of(graph: Graph) -> RelationSet:
+    """Return the graph's relations. A graph that holds nothing yet has ConceptNet's."""
+    state = _state_if_any(graph)
+    return state.relations if state else RELATIONS
+
+
+def record_relations(graph: Graph, relations: RelationSet) -> None:
+    """Record those of `relations` that come after ConceptNet's."""
+    numbered = [asdict(one) | {"number": number} for number, one in enumerate(relations)]
+    if added := numbered[len(RELATIONS) :]:
+        graph.write(cypher("schema/record_relations"), relations=added)
 
 
 def is_loaded(graph: Graph) -> bool:
@@ -123,6 +141,6 @@ def require_ours(graph: Graph, state: GraphState, *, share_database: bool) -> No
 
 def create_schema(graph: Graph, *, ids_only: bool = False) -> None:
     """Mark the database as kbc's, and create its constraints and indexes, or only that on ids."""
-    graph.write(cypher("schema_claim"), version=SCHEMA_VERSION)
-    for statement in cypher("schema_constraints").split(";")[: 1 if ids_only else -1]:
+    graph.write(cypher("schema/schema_claim"), version=SCHEMA_VERSION)
+    for statement in cypher("schema/schema_constraints").split(";")[: 1 if ids_only else -1]:
         graph.write(statement)

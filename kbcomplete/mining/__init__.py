@@ -1,1 +1,1 @@
-"""Training, stored models and the mining pipeline."""
+"""The table of candidates, the stages that it passes through, and the commands that run them."""

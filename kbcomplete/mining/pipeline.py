@@ -1,114 +1,88 @@
-"""Mining: link, train if need be, score, choose, write."""
+"""The order of the stages, which `mine`, `predict` and `evaluate` share.
 
-import hashlib
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+To add a stage, write a function from a table and a context to a table in a new file in `stages/`,
+and name it in one of the lists here. Cheap stages come first and shorten the table for dear ones.
+"""
 
-import msgspec
+from collections.abc import Iterable, Iterator, Mapping
 
-from kbcomplete.facts import Candidate, relation_names
-from kbcomplete.files import write_jsonl
-from kbcomplete.graph.connection import Graph
-from kbcomplete.graph.schema import require_unchanged, unchanged
-from kbcomplete.mining.findings import Findings, find_facts
-from kbcomplete.mining.known import KnownFacts
-from kbcomplete.mining.model_store import StoredModel
-from kbcomplete.mining.models import model_for
-from kbcomplete.mining.settings import DEFAULT_TOP, ModelSettings, Selection
-from kbcomplete.mining.support import Support
-from kbcomplete.mining.workbench import Workbench
-from kbcomplete.mining.write_back import write_back
-from kbcomplete.outputs import Output
-from kbcomplete.places import StrPath
-from kbcomplete.server.managed import writing_turn
-from kbcomplete.text.corpus import CorpusSource, as_corpus
+from kbcomplete.facts import Triple
+from kbcomplete.features.inputs import ModelInputs
+from kbcomplete.features.subgraph import fetch_subgraph
+from kbcomplete.graph.candidates import Stored
+from kbcomplete.graph.concepts import proposed_concepts
+from kbcomplete.graph.fact_index import FactIndex
+from kbcomplete.mining.reviewer_calibration import ReviewerCalibration
+from kbcomplete.mining.stages import calibrate, diversify, explain, filters, score, select
+from kbcomplete.mining.table import CandidateTable, Context, Stage
+from kbcomplete.settings import Selection
+from kbcomplete.training.graph_model.obtaining import Model
+from kbcomplete.util.arrays import ConceptIds
+from kbcomplete.util.progress import progress_bar
+
+#: These look at a row's two concepts alone, so they can run before scoring.
+PAIR_FILTERS: list[Stage] = [
+    filters.drop_new_concepts,
+    filters.drop_unusable_concepts,
+    filters.drop_linked_pairs,
+]
+#: These turn a score into a confidence. They keep every row, in its order.
+CONFIDENCE_STAGES: list[Stage] = [calibrate.discount_rare_concepts, calibrate.calibrate]
+#: These see a part of the table at a time, with all the triples of each of its pairs.
+TRIPLE_FILTERS: list[Stage] = [
+    filters.drop_known_facts,
+    filters.drop_contradicted,
+    filters.keep_best_of_pair,
+]
+#: These see all the triples that are left, and make the queue.
+QUEUE_STAGES: list[Stage] = [
+    select.apply_threshold,
+    select.drop_decided,
+    select.rank,
+    diversify.diversify,
+    select.keep_top,
+]
+#: These add what a reviewer is shown. They keep every row, in its order.
+EXPLAINING_STAGES: list[Stage] = [explain.add_paths, explain.add_evidence]
 
 
-@dataclass(frozen=True)
-class MiningResult:
-    #: Best first, whether new or pending from an earlier run, with this corpus's evidence alone.
-    candidates: list[Candidate]
-    #: How many of them the graph gained: none in a dry run.
-    added: int
-    model: StoredModel
-    #: Whether the model was trained for this run.
-    trained: bool
-    documents: int
-    sentences: int
-    pairs: int
-    #: The run's id in the graph: None in a dry run.
-    run: str | None
+def make_context(
+    inputs: ModelInputs,
+    concepts: ConceptIds,
+    known: FactIndex,
+    model: Model,
+    selection: Selection,
+    stored: Mapping[Triple, Stored],
+) -> Context:
+    """Fetch the subgraph around the sorted `concepts`, and gather what the stages read."""
+    words = inputs.text.vocabulary if inputs.text and model.reads_text else ()
+    subgraph = fetch_subgraph(inputs, concepts, words=words)
+    calibration = ReviewerCalibration(stored, inputs.relations)
+    new_concepts = frozenset([*inputs.new_concepts.values(), *proposed_concepts(inputs.graph)])
+    return Context(subgraph, model, known, selection, stored, calibration, new_concepts)
 
 
-def mine(
-    graph: Graph,
-    corpus: CorpusSource,
-    *,
-    top: int = DEFAULT_TOP,
-    min_confidence: float | None = None,
-    relations: Sequence[str] | None = None,
-    unfiltered: bool = False,
-    new_concepts: bool = True,
-    dry_run: bool = False,
-    output: StrPath | None = None,
-    force: bool = False,
-    model: str = ModelSettings.network,
-    hops: int = ModelSettings.hops,
-    neighbours: int = ModelSettings.neighbours,
-    seed: int = ModelSettings.seed,
-    vectors: StrPath | None = None,
-    device: str = "auto",
-    scheduler: str | None = None,
-) -> MiningResult:
-    """Propose the facts that `corpus` suggests and `graph` lacks, as CANDIDATE edges.
+def run_pipeline(table: CandidateTable, context: Context) -> CandidateTable:
+    """Turn proposals into the queue: the best candidates, best first, with their reasons."""
+    kept: list[CandidateTable] = []
+    for part in scored_parts(apply(PAIR_FILTERS, table, context), context):
+        kept = select.bounded([*kept, apply(TRIPLE_FILTERS, part, context)], context)
+    return apply([*QUEUE_STAGES, *EXPLAINING_STAGES], CandidateTable.concatenate(kept), context)
 
-    Trains first if no stored model fits. `unfiltered` gives the raw ranking of all but known and
-    decided facts. `dry_run` leaves the graph alone, and `output` names a JSON Lines file,
-    which `force` lets replace a file that this call did not write.
-    With `new_concepts`, phrases that recur in the corpus are proposed though the graph lacks them.
-    `scheduler` is the address of a Dask scheduler, whose workers then link and count the corpus.
+
+def scored_parts(table: CandidateTable, context: Context) -> Iterator[CandidateTable]:
+    """Yield the table a part at a time, with a row for each triple and its confidence.
+
+    A corpus has millions of pairs, and each has dozens of triples, which are never all in memory.
     """
-    settings = ModelSettings.of(hops, neighbours, seed, vectors, model)
-    named = relation_names(relations or ())
-    selection = Selection(top, min_confidence, named, unfiltered, new_concepts)
-    corpus = as_corpus(corpus)
-    file = None if output is None else Output(output, "mine", force=force, inputs=corpus.files)
-    bench = Workbench(graph, corpus, settings, device, scheduler, records_edits=not dry_run)
-    assert bench.text
-    with unchanged(graph, bench.state):
-        known = KnownFacts.among(graph, bench.concepts)
-        scorer = model_for(bench, needs_text=bench.text.can_teach(known))
-        support = Support(bench.text)
-        findings = find_facts(bench, scorer, known, selection, support)
-    candidates = _as_candidates(findings)
-    if file:
-        with file.writing() as draft:
-            write_jsonl(draft, candidates)
-    added, run_id = 0, None
-    if not dry_run:
-        graph.announce(f"Writing {len(candidates):,} candidates to")
-        about = {"corpus": corpus.digest, "model": scorer.stored.folder.name}
-        run = about | asdict(settings) | {"vectors": bench.table.identity} | asdict(selection)
-        run_id = hashlib.sha256(msgspec.json.encode(run)).hexdigest()[:12]
-        run["files"] = corpus.source_names
-        with writing_turn(graph.home):
-            require_unchanged(graph, bench.state)
-            added = write_back(graph, findings, support, run_id, run)
-    sizes = (len(corpus), corpus.sentence_count, len(bench.text.counted.keys))
-    return MiningResult(candidates, added, scorer.stored, scorer.trained, *sizes, run_id)
+    with progress_bar("Scoring", len(table), " pairs") as bar:
+        for part in table.parts(score.rows_at_once(context)):
+            yield apply([score.score, *CONFIDENCE_STAGES], part, context)
+            bar.update(len(part))
 
 
-def _as_candidates(findings: Findings) -> list[Candidate]:
-    return [
-        Candidate(
-            one.triple.key,
-            *one.triple,
-            confidence,
-            "pending",
-            one.support,
-            one.evidence,
-            one.paths,
-            [end for end in (one.triple.head, one.triple.tail) if end in findings.new_concepts],
-        )
-        for one, confidence in zip(findings.proposed, findings.confidences, strict=True)
-    ]
+def apply(stages: Iterable[Stage], table: CandidateTable, context: Context) -> CandidateTable:
+    """Pass a table through the stages in their order."""
+    for stage in stages:
+        table = stage(table, context)
+    return table

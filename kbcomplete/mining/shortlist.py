@@ -3,11 +3,11 @@
 import numpy as np
 import torch
 
-from kbcomplete.arrays import Array
-from kbcomplete.graph.sampler import Neo4jSampler
-from kbcomplete.mining.surroundings import WIDEST
-from kbcomplete.mining.workbench import Workbench
-from kbcomplete.model.edge_types import FOLDED
+from kbcomplete.embeddings.vector_table import VectorTable
+from kbcomplete.features.inputs import ModelInputs
+from kbcomplete.features.subgraph import MOST_EDGES_READ
+from kbcomplete.graph.sampling.sampler import Neo4jSampler
+from kbcomplete.util.arrays import Array, ConceptIds
 
 #: Without text, the model's odds are for concepts drawn by their number of facts. A ranking meets
 #: each concept once, so it multiplies by this power of that number. Chosen on CN-100K's dev sets.
@@ -19,25 +19,26 @@ _SHARES = (0.6, 0.25, 0.15)
 
 
 class Shortlist:
-    """`known` are the ids of the concepts among which like ones are sought."""
+    """Finds likely other ends for a concept, by votes from its own and similar concepts' edges.
 
-    def __init__(self, bench: Workbench, known: Array) -> None:
-        self._table, self._known = bench.table, known
-        self._sampler = Neo4jSampler(bench.graph, new_concepts=bench.table.new_concepts)
-        rows = bench.table.concept_rows(known)
-        self._vectors = bench.table.vectors[rows]
+    `table` has the vectors of every concept that is asked about, and of the `known` concepts,
+    among which similar ones are sought.
+    """
 
-    def __call__(self, concept: int, edge_types: Array, size: int) -> Array:
-        """About `size` sorted ids that `concept` may have an edge to, with one of these types."""
-        row = self._table.concept_rows(np.array([concept]))[0]
-        cosines, places = (self._vectors @ self._table.vectors[row]).topk(
-            min(_ALIKE, len(self._known))
-        )
-        alike, weights = self._known[places.numpy()], torch.exp(_SHARPNESS * cosines).numpy()
-        theirs = self._sampler.hop(alike, WIDEST)
-        fits = np.isin(FOLDED[theirs.types], FOLDED[edge_types])
-        own = self._sampler.hop(np.array([concept]), WIDEST).neighbours
-        beyond = self._sampler.hop(np.unique(own), WIDEST)
+    def __init__(self, inputs: ModelInputs, table: VectorTable, known: ConceptIds) -> None:
+        self._table, self._known, self._folded = table, known, inputs.relations.folded_types
+        self._sampler = Neo4jSampler(inputs.graph, new_concepts=list(inputs.new_concepts))
+        self._vectors = table.vectors[table.concept_rows(known)]
+
+    def __call__(self, concept: int, edge_types: Array, size: int) -> ConceptIds:
+        """Return about `size` sorted ids that `concept` may have an edge of one of these types to."""
+        vector = self._table.vectors[self._table.concept_rows(np.array([concept]))[0]]
+        cosines, nearest = (self._vectors @ vector).topk(min(_ALIKE, len(self._known)))
+        alike, weights = self._known[nearest.numpy()], torch.exp(_SHARPNESS * cosines).numpy()
+        theirs = self._sampler.hop(alike, MOST_EDGES_READ)
+        fits = np.isin(self._folded[theirs.types], self._folded[edge_types])
+        own = self._sampler.hop(np.array([concept]), MOST_EDGES_READ).neighbours
+        beyond = self._sampler.hop(np.unique(own), MOST_EDGES_READ)
         votes = [
             (theirs.neighbours[fits], np.repeat(weights, theirs.counts)[fits]),
             (beyond.neighbours, np.repeat(1 / np.log(2 + beyond.counts), beyond.counts)),

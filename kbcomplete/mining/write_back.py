@@ -1,89 +1,127 @@
-"""Merging a run's findings into the stored candidates."""
+"""Writing a mine's results into the graph, merged with the candidates that are there."""
 
 import math
 from collections.abc import Mapping
+from dataclasses import asdict
 
 import numpy as np
 
-from kbcomplete.facts import RELATION_NUMBERS, Triple
+from kbcomplete.facts import Triple
 from kbcomplete.graph.candidates import Stored, stored_candidates
-from kbcomplete.graph.connection import Graph
-from kbcomplete.graph.runs import (
-    Edge,
-    corpus_documents,
-    propose_concepts,
-    record_run,
-    write_edges,
-)
-from kbcomplete.mining.feedback import Feedback
-from kbcomplete.mining.findings import Finding, Findings
-from kbcomplete.mining.support import Support
-from kbcomplete.progress import log
+from kbcomplete.graph.runs import Edge, corpus_documents, propose_concepts, record_run, write_edges
+from kbcomplete.graph.schema import require_unchanged
+from kbcomplete.mining.reviewer_calibration import ReviewerCalibration
+from kbcomplete.mining.table import CandidateTable, Context
+from kbcomplete.reading.support import Support
+from kbcomplete.relations import RelationSet
+from kbcomplete.server.managed import writing_turn
+from kbcomplete.training.store import name_for
+from kbcomplete.util.progress import log
 
 _NEW = Stored("pending", False, confidence=0, score=0, scored_on=0, support=0, corpora=[])
 
 
 def write_back(
-    graph: Graph, findings: Findings, support: Support, run: str, about_run: Mapping[str, object]
-) -> int:
-    """Store the run and bring every pending candidate up to date, and count the new ones.
+    queue: CandidateTable, revisited: CandidateTable, context: Context
+) -> tuple[str, int]:
+    """Store the run, and return its id and the number of new candidates.
 
-    The caller holds the `writing_turn`.
+    The run proposes the `queue`, and only adds its evidence and scores to the `revisited` ones.
+    Every other pending candidate gets a confidence that follows the decisions so far.
     """
-    stored = stored_candidates(graph)  # again, as others may have mined or decided since
-    found = findings.proposed + [one for one in findings.revisited if one.triple in stored]
-    before = [stored.get(one.triple, _NEW) for one in found]
-    counted = [one.corpora for one in before]
-    documents = corpus_documents(graph, {name for names in counted for name in names})
-    gains = support.beyond(np.array([one.pair for one in found], int), counted, documents)
-    edges = {
+    inputs, support = context.subgraph.inputs, Support(context.text)
+    graph, (run, about_run) = inputs.graph, _describe_run(context)
+    graph.announce(f"Writing {len(queue):,} candidates to")
+    with writing_turn(graph.home):
+        require_unchanged(graph, inputs.state)
+        stored = stored_candidates(graph)  # again, as others may have mined or decided since
+        proposed = _merged(queue, stored, support, context)
+        others = _unchanged(stored) | _merged(revisited, stored, support, context)
+        edges = _calibrated(others | proposed, stored, context.relations)
+        new = [edges[triple] for triple in proposed if triple not in stored]
+        again = [edges[triple] for triple in proposed if triple in stored]
+        updated = [
+            edge
+            for triple, edge in edges.items()
+            if triple in stored and triple not in proposed
+            if edge.paths is not None or edge.confidence != stored[triple].confidence
+        ]
+
+        record_run(graph, run, about_run, support.corpus, support.documents)
+        propose_concepts(
+            graph, context.new_concepts & {end for one in proposed for end in one[::2]}
+        )
+        write_edges(graph, new, run, are_new=True)
+        write_edges(graph, again, run, are_new=False)
+        write_edges(graph, updated, run, are_new=False, proposes=False)
+    return run, len(new)
+
+
+def _describe_run(context: Context) -> tuple[str, dict[str, object]]:
+    """Return the run's id and properties. The same corpus, model and options give the same id."""
+    inputs, corpus, selection = (
+        context.subgraph.inputs,
+        context.text.corpus,
+        asdict(context.selection),
+    )
+    del selection["answers_question"]  # it is no option of a mine
+    about = {"corpus": corpus.digest, "model": context.model.stored.folder.name}
+    run = about | asdict(inputs.settings) | {"vectors": inputs.embedder.identity} | selection
+    return name_for(run), run | {"files": corpus.source_names}
+
+
+def _unchanged(stored: Mapping[Triple, Stored]) -> dict[Triple, Edge]:
+    """Return an edge for each pending candidate that would leave it as it is."""
+    return {
         triple: Edge(
             triple, one.confidence, one.score, one.scored_on, one.support, one.corpora, [], None
         )
         for triple, one in stored.items()
         if one.status == "pending"
     }
-    for finding, old, gain in zip(found, before, gains.tolist(), strict=True):
-        edges[finding.triple] = _merged(
-            finding, old, gain, support.corpus, about_run["network"] == "paper"
-        )
-    _calibrate(edges, Feedback(stored))
-
-    record_run(graph, run, about_run, support.corpus, support.documents)
-    proposed = [one.triple for one in findings.proposed]
-    ends = {end for triple in proposed for end in (triple.head, triple.tail)}
-    propose_concepts(graph, ends & findings.new_concepts)
-    new = [edges.pop(triple) for triple in proposed if triple not in stored]
-    write_edges(graph, new, run, are_new=True)
-    write_edges(graph, [edges.pop(one) for one in proposed if one in stored], run, are_new=False)
-    changed = [
-        edge
-        for triple, edge in edges.items()
-        if edge.paths is not None or edge.confidence != stored[triple].confidence
-    ]
-    write_edges(graph, changed, run, are_new=False, proposes=False)
-    return len(new)
 
 
-def _merged(found: Finding, old: Stored, gain: int, corpus: str, by_paper: bool) -> Edge:
-    """Merge a finding into its candidate, with the score of the corpus that says most of the pair.
+def _merged(
+    table: CandidateTable, stored: Mapping[Triple, Stored], support: Support, context: Context
+) -> dict[Triple, Edge]:
+    """Merge each row into its stored candidate, if it has one.
 
-    The paper's network finds far fewer facts, so its scores never replace the default network's.
+    The support grows by the documents that the candidate has not counted yet. The score is that of
+    the corpus that says most about the pair. The paper's network finds far fewer facts, so its
+    scores never replace the default network's.
     """
-    is_better = (not by_paper, found.support) >= (not old.by_paper, old.scored_on)
-    rescored = old is _NEW or (is_better and not math.isnan(found.score))
-    score, scored_on = (found.score, found.support) if rescored else (old.score, old.scored_on)
-    support = old.support + gain
-    corpora = [*old.corpora, corpus] if gain else old.corpora
-    return Edge(
-        found.triple, score, score, scored_on, support, corpora, found.evidence, found.paths
-    )
+    inputs, triples = context.subgraph.inputs, context.triples(table)
+    before = [stored.get(triple, _NEW) for triple in triples]
+    counted = [old.corpora for old in before]
+    documents = corpus_documents(inputs.graph, {name for names in counted for name in names})
+    pairs = np.searchsorted(context.text.counted.keys, table.pair_keys())
+    gains = support.beyond(pairs, counted, documents).tolist()
+    columns = (table[name].tolist() for name in ("score", "support", "evidence", "paths"))
+    edges = {}
+    for triple, old, gain, score, scored_on, evidence, paths in zip(
+        triples, before, gains, *columns, strict=True
+    ):
+        is_better = (not inputs.settings.is_paper, scored_on) >= (not old.by_paper, old.scored_on)
+        if old is not _NEW and (math.isnan(score) or not is_better):
+            score, scored_on = old.score, old.scored_on
+        corpora = [*old.corpora, support.corpus] if gain else old.corpora
+        edges[triple] = Edge(
+            triple, score, score, scored_on, old.support + gain, corpora, evidence, paths
+        )
+    return edges
 
 
-def _calibrate(edges: dict[Triple, Edge], feedback: Feedback) -> None:
-    if feedback.applies:
-        log.info("Confidences are calibrated on %s decisions.", f"{feedback.decisions:,}")
+def _calibrated(
+    edges: Mapping[Triple, Edge], stored: Mapping[Triple, Stored], relations: RelationSet
+) -> dict[Triple, Edge]:
+    """Set each edge's confidence from its score and the decisions in `stored`."""
+    calibration = ReviewerCalibration(stored, relations)
+    if calibration.applies:
+        log.info("Confidences are calibrated on %s decisions.", f"{calibration.decisions:,}")
     scores = np.array([edge.score for edge in edges.values()])
-    relations = np.array([RELATION_NUMBERS[triple.relation] for triple in edges], int)
-    for triple, value in zip(edges, feedback.confidence(scores, relations).tolist(), strict=True):
-        edges[triple] = edges[triple]._replace(confidence=value)
+    numbers = np.array([relations.numbers[triple.relation] for triple in edges], int)
+    confidences = calibration.confidence(scores, numbers).tolist()
+    return {
+        triple: edge._replace(confidence=confidence)
+        for (triple, edge), confidence in zip(edges.items(), confidences, strict=True)
+    }

@@ -7,8 +7,8 @@ from typing import Self
 import torch
 from torch import Tensor
 
-#: The columns of `PairBatch.statistics` and `wording`, and the channels of `nearness`.
-STATISTICS, WORDING, NEARNESS = 10, 10, 5
+#: The columns of `PairBatch.statistics` and `name_features`, and the channels of `similarity`.
+STATISTICS, NAME_FEATURES, SIMILARITY_CHANNELS = 10, 10, 5
 
 
 @dataclass(frozen=True)
@@ -31,10 +31,10 @@ class PairBatch:
 
     #: [2, pairs]: each end's place among the nodes.
     ends: Tensor
-    #: [2, pairs, NEARNESS, edge types]: `Surroundings.nearness`, then `Echoes`.
-    nearness: Tensor
-    #: [2, pairs, WORDING]: what the two names have in common.
-    wording: Tensor
+    #: [2, pairs, SIMILARITY_CHANNELS, edge types]: `Subgraph.similarity`, then `ParaphraseCounts`.
+    similarity: Tensor
+    #: [2, pairs, NAME_FEATURES]: what the two names have in common.
+    name_features: Tensor
     #: [2, pairs, STATISTICS]: counts and PMI as each end sees them; zero without a corpus.
     statistics: Tensor
 
@@ -76,7 +76,7 @@ class PairBatch:
         first, last = torch.searchsorted(
             self.path_pair, self.path_pair.new_tensor([start, stop])
         ).tolist()
-        by_pair = ("ends", "nearness", "wording", "statistics", "end_spans")
+        by_pair = ("ends", "similarity", "name_features", "statistics", "end_spans")
         return replace(
             self,
             path_pair=self.path_pair[first:last] - start,

@@ -5,6 +5,7 @@ from torch import Tensor
 
 from kbcomplete.model.batch import Targets
 from kbcomplete.model.loss import LISTED_SHARE, Scores, loss
+from kbcomplete.relations import RelationSet
 
 #: How firmly the fit holds to its start, which matters where few pairs are held out.
 _PRIOR_WEIGHTS = torch.tensor([5.0, 1.0, 5.0, 1.0, 0.5])
@@ -21,7 +22,9 @@ def calibrated(scores: Scores, parameters: Tensor) -> Scores:
     )
 
 
-def fit_calibration(scores: Scores, targets: Targets) -> tuple[Tensor, float]:
+def fit_calibration(
+    scores: Scores, targets: Targets, relations: RelationSet
+) -> tuple[Tensor, float]:
     """Platt scaling, and the share of its facts that the graph lists.
 
     Even of the surest pairs, an incomplete graph lists only a share. That ceiling is fitted with
@@ -33,7 +36,7 @@ def fit_calibration(scores: Scores, targets: Targets) -> tuple[Tensor, float]:
 
     def objective() -> Tensor:
         optimiser.zero_grad()
-        total = loss(calibrated(scores, fitted[:4]), targets, fitted[4].sigmoid())
+        total = loss(calibrated(scores, fitted[:4]), targets, relations, fitted[4].sigmoid())
         total = total + _PRIOR_WEIGHTS @ (fitted - start) ** 2
         total.backward()
         return total.detach()

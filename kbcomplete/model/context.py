@@ -3,8 +3,8 @@
 from torch import Tensor, nn
 
 from kbcomplete.model.batch import PairBatch
-from kbcomplete.model.bilstm import BiLSTM
-from kbcomplete.model.dilated_cnn import DilatedCNN
+from kbcomplete.model.layers.bilstm import BiLSTM
+from kbcomplete.model.layers.dilated_cnn import DilatedCNN
 
 
 class ContextEncoder(nn.Module):

@@ -1,6 +1,7 @@
 """Choosing where, and in what precision, tensors are computed."""
 
 import ctypes
+import functools
 import os
 import platform
 from collections.abc import Iterator
@@ -10,24 +11,19 @@ from typing import TypeVar
 import torch
 
 from kbcomplete.errors import ModelError
-from kbcomplete.sequences import ahead
+from kbcomplete.util.sequences import ahead
 
 _Batch = TypeVar("_Batch")
 
-# oneDNN keeps a CPU kernel for each of the last 1,024 shapes. Our batches rarely repeat a shape, so
-# that costs 1.5 GB and saves no time.
-os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
-os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
-
-# glibc hands a step's tensors back to the kernel, and faulting them in again can double its time.
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
-if platform.libc_ver()[0] == "glibc":
-    ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, 512 << 20)
-    ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 32 << 20)
 
 
-def choose_device(name: str) -> torch.device:
-    """`auto` is the first CUDA GPU where there is one, and otherwise the CPU."""
+def use_device(name: str) -> torch.device:
+    """Return the named device, and prepare this process to run models.
+
+    `auto` is the first CUDA GPU where there is one, and otherwise the CPU.
+    """
+    _tune_memory()
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "cpu"
     kind, _, number = name.partition(":")
@@ -39,6 +35,20 @@ def choose_device(name: str) -> torch.device:
             "Use --device cpu, or check the driver with nvidia-smi."
         )
     return torch.device(kind, int(number or 0)) if kind == "cuda" else torch.device("cpu")
+
+
+@functools.cache
+def _tune_memory() -> None:
+    """Set how oneDNN and glibc hold on to memory. It holds for the rest of the process."""
+    # oneDNN keeps a CPU kernel for each of the last 1,024 shapes. Our batches rarely repeat a
+    # shape, so that costs 1.5 GB and saves no time.
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
+    os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
+    # glibc hands a step's tensors back to the kernel, and faulting them in again can double the
+    # step's time.
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, 512 << 20)
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 32 << 20)
 
 
 def has_bfloat16(device: torch.device) -> bool:

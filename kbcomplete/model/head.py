@@ -4,11 +4,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding
 
-from kbcomplete.facts import RELATIONS
-from kbcomplete.model.batch import NEARNESS, STATISTICS, WORDING, PairBatch
-from kbcomplete.model.dropout import Dropout
-from kbcomplete.model.edge_types import EDGE_TYPES, FOLDED, SYMMETRIC
+from kbcomplete.model.batch import NAME_FEATURES, SIMILARITY_CHANNELS, STATISTICS, PairBatch
 from kbcomplete.model.knowledge import Knowledge
+from kbcomplete.model.layers.dropout import Dropout
+from kbcomplete.relations import RelationSet
 
 _PATH_SIZE, _COSINES = 32, 5
 
@@ -24,30 +23,37 @@ class PairHead(nn.Module):
     symmetric: Tensor
 
     def __init__(
-        self, vector_size: int, size: int, context_size: int, hidden: int, dropout: float
+        self,
+        vector_size: int,
+        size: int,
+        context_size: int,
+        hidden: int,
+        dropout: float,
+        relations: RelationSet,
     ) -> None:
         super().__init__()
-        self.register_buffer("folded", torch.from_numpy(FOLDED), persistent=False)
-        self.register_buffer("symmetric", torch.from_numpy(SYMMETRIC), persistent=False)
+        self.edge_types = relations.edge_types
+        self.register_buffer("folded", torch.from_numpy(relations.folded_types), persistent=False)
+        self.register_buffer("symmetric", torch.from_numpy(relations.symmetric), persistent=False)
         self.phrase = nn.Sequential(nn.Linear(vector_size, size), nn.LayerNorm(size))
-        per_concept = 2 * size + EDGE_TYPES + 1
+        per_concept = 2 * size + self.edge_types + 1
         self.alone = nn.Linear(per_concept, 2 * hidden)
         self.as_either_end = nn.Linear(per_concept, 2 * size)
-        self.path_kinds = nn.Parameter(torch.zeros(EDGE_TYPES**2, _PATH_SIZE))
+        self.path_kinds = nn.Parameter(torch.zeros(self.edge_types**2, _PATH_SIZE))
         learned = size + _PATH_SIZE + context_size + _COSINES
         self.together = nn.Linear(learned, 2 * hidden, bias=False)
         # Apart, since inputs that are given need no gradient.
-        given = (NEARNESS + 1) * EDGE_TYPES + WORDING + STATISTICS
+        given = (SIMILARITY_CHANNELS + 1) * self.edge_types + NAME_FEATURES + STATISTICS
         self.given = nn.Linear(given, 2 * hidden, bias=False)
         self.output = nn.Sequential(
             nn.SiLU(),
             Dropout(dropout / 2.5),
             nn.Linear(hidden, hidden // 2),
             nn.SiLU(),
-            nn.Linear(hidden // 2, 1 + len(RELATIONS)),
+            nn.Linear(hidden // 2, 1 + len(relations)),
         )
         # One rule for all relations, so that a rare one profits from the common ones.
-        self.analogy = nn.Parameter(torch.tensor([1.0, *[0.25] * (NEARNESS - 1), 0.5]))
+        self.analogy = nn.Parameter(torch.tensor([1.0, *[0.25] * (SIMILARITY_CHANNELS - 1), 0.5]))
         self.dropout = Dropout(dropout)
 
     def forward(
@@ -65,15 +71,15 @@ class PairHead(nn.Module):
             torch.cat([part.to(as_head.dtype) for part in parts], dim=2)
             for parts in (
                 [as_head * as_tail.flip(0), path_kinds, context, cosines, detailed[:, :, None]],
-                [batch.nearness.flatten(2), path_sums, batch.wording, batch.statistics],
+                [batch.similarity.flatten(2), path_sums, batch.name_features, batch.statistics],
             )
         )
         pair = self.together(learned) + self.given(given)
         near, far = (pair + embedding(batch.ends, self.alone(concepts))).chunk(2, dim=2)
         logits = self.output(near + far.flip(0)).float()
 
-        has_any = embedding(batch.ends, batch.degrees[:, :EDGE_TYPES].clamp(max=1))
-        votes = (batch.nearness * self.analogy[:-1, None]).sum(2) + self.analogy[-1] * has_any
+        has_any = embedding(batch.ends, batch.degrees[:, : self.edge_types].clamp(max=1))
+        votes = (batch.similarity * self.analogy[:-1, None]).sum(2) + self.analogy[-1] * has_any
         arriving, leaving = votes.index_select(2, self.folded).unflatten(2, (-1, 2)).unbind(3)
         relations = logits[:, :, 1:] + leaving + arriving.flip(0) - 4.0
         return logits[:, :, 0].mean(0) - 3.0, relations.where(~self.symmetric, relations.mean(0))
@@ -81,11 +87,13 @@ class PairHead(nn.Module):
     def _paths(self, batch: PairBatch) -> tuple[Tensor, Tensor]:
         """Adamic-Adar sums by the type at each end, and a learned vector for each two types."""
         pairs, weight, types = batch.ends.shape[1], batch.path_weight, batch.path_types
-        slots = batch.path_pair * EDGE_TYPES + types
-        by_type = weight.new_zeros(2, pairs * EDGE_TYPES).scatter_add(
+        slots = batch.path_pair * self.edge_types + types
+        by_type = weight.new_zeros(2, pairs * self.edge_types).scatter_add(
             1, slots, weight.expand(2, -1)
         )
-        kinds = embedding(types * EDGE_TYPES + types.flip(0), self.path_kinds) * weight[:, None]
+        kinds = (
+            embedding(types * self.edge_types + types.flip(0), self.path_kinds) * weight[:, None]
+        )
         summed = kinds.new_zeros(2, pairs, _PATH_SIZE).index_add(1, batch.path_pair, kinds)
         return (4 * by_type).log1p().view(2, pairs, -1), (20 * summed).asinh()
 

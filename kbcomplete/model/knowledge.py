@@ -6,9 +6,8 @@ from typing import NamedTuple
 from torch import Tensor, nn
 
 from kbcomplete.model.batch import PairBatch
-from kbcomplete.model.edge_types import EDGE_TYPES
-from kbcomplete.model.gcn import RelationWeightedConv
-from kbcomplete.model.highway import Highway
+from kbcomplete.model.layers.gcn import RelationWeightedConv
+from kbcomplete.model.layers.highway import Highway
 
 
 class Knowledge(NamedTuple):
@@ -20,12 +19,12 @@ class Knowledge(NamedTuple):
 
 
 class KnowledgeEncoder(nn.Module):
-    def __init__(self, vector_size: int, size: int, hops: int) -> None:
+    def __init__(self, vector_size: int, size: int, hops: int, edge_types: int) -> None:
         super().__init__()
         # Layers before the last run on many times more concepts, so they are narrow.
         sizes = [vector_size, *[size // 4] * (hops - 1), size]
         self.layers = nn.ModuleList(
-            RelationWeightedConv(in_size, out_size, EDGE_TYPES, normalise=True)
+            RelationWeightedConv(in_size, out_size, edge_types, normalise=True)
             for in_size, out_size in pairwise(sizes)
         )
         # Without it, a later layer would see a neighbour's neighbours but not the neighbour.

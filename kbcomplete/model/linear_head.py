@@ -4,10 +4,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding
 
-from kbcomplete.facts import RELATIONS
 from kbcomplete.model.batch import PairBatch
-from kbcomplete.model.edge_types import SYMMETRIC
 from kbcomplete.model.knowledge import Knowledge
+from kbcomplete.relations import RelationSet
 
 
 class LinearHead(nn.Module):
@@ -15,10 +14,10 @@ class LinearHead(nn.Module):
 
     symmetric: Tensor
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, relations: RelationSet) -> None:
         super().__init__()
-        self.register_buffer("symmetric", torch.from_numpy(SYMMETRIC), persistent=False)
-        self.output = nn.Linear(size, 2 * (1 + len(RELATIONS)))
+        self.register_buffer("symmetric", torch.from_numpy(relations.symmetric), persistent=False)
+        self.output = nn.Linear(size, 2 * (1 + len(relations)))
 
     def forward(
         self, batch: PairBatch, knowledge: Knowledge, context: Tensor

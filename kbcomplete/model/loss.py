@@ -7,14 +7,11 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from kbcomplete.model.batch import Targets
-from kbcomplete.model.edge_types import SYMMETRIC
+from kbcomplete.relations import RelationSet
 
 #: Training takes the graph to list this share of the pairs that belong in it. So an unlisted pair
 #: that looks linked costs little, and is not memorised as false.
 LISTED_SHARE = 0.85
-
-# A symmetric fact stands at both ends.
-_RELATION_WEIGHTS = torch.from_numpy(1 - SYMMETRIC / 2).float()
 
 
 class Scores(NamedTuple):
@@ -28,7 +25,9 @@ class Scores(NamedTuple):
         return self.linked.sigmoid()[:, None] * self.relations.sigmoid()
 
 
-def loss(scores: Scores, targets: Targets, listed_share: Tensor | None = None) -> Tensor:
+def loss(
+    scores: Scores, targets: Targets, relations: RelationSet, listed_share: Tensor | None = None
+) -> Tensor:
     """The negative log-likelihood of the targets, summed over pairs.
 
     Unlisted pairs teach only whether a pair is linked. Which relation it has is learned from listed
@@ -44,7 +43,10 @@ def loss(scores: Scores, targets: Targets, listed_share: Tensor | None = None) -
     link_loss = binary_cross_entropy_with_logits(
         listed + targets.sampling_shift, linked, drawn, reduction="sum"
     )
-    once = _RELATION_WEIGHTS.to(linked.device, non_blocking=True)
+    # A symmetric fact stands at both ends of its pair, so each counts for half.
+    once = (
+        torch.from_numpy(1 - relations.symmetric / 2).float().to(linked.device, non_blocking=True)
+    )
     relation_loss = binary_cross_entropy_with_logits(
         scores.relations, facts, linked[:, None] * once, reduction="sum"
     )

@@ -8,17 +8,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding
 
-from kbcomplete.facts import RELATIONS
 from kbcomplete.model.batch import PairBatch
-from kbcomplete.model.bilstm import BiLSTM
-from kbcomplete.model.dilated_cnn import DilatedCNN
-from kbcomplete.model.edge_types import SYMMETRIC
-from kbcomplete.model.gcn import RelationWeightedConv
-from kbcomplete.model.highway import Highway
-from kbcomplete.model.window_cnn import WindowCNN
+from kbcomplete.model.layers.bilstm import BiLSTM
+from kbcomplete.model.layers.dilated_cnn import DilatedCNN
+from kbcomplete.model.layers.gcn import RelationWeightedConv
+from kbcomplete.model.layers.highway import Highway
+from kbcomplete.model.layers.window_cnn import WindowCNN
+from kbcomplete.relations import RelationSet
 
-#: None, then the relations.
-CLASSES = 1 + len(RELATIONS)
 _STATE_SIZE, _GCN_SIZE, _MARGIN = 64, 192, 2
 
 
@@ -39,11 +36,16 @@ class PaperNetwork(nn.Module):
     """W [L_1; L_2; highway([K_1; K_2])] + b, for context L and knowledge K.
 
     `turned` is [orders, pairs]: whether phrase 1 is the pair's second end.
-    Returns [orders, pairs, CLASSES].
+    Returns [orders, pairs, 1 + relations]: the logit of no relation, then of each.
     """
 
-    def __init__(self, vector_size: int, longest_phrase: int, layers: PaperLayers) -> None:
+    symmetric: Tensor
+
+    def __init__(
+        self, vector_size: int, longest_phrase: int, layers: PaperLayers, relations: RelationSet
+    ) -> None:
         super().__init__()
+        self.register_buffer("symmetric", torch.from_numpy(relations.symmetric), persistent=False)
         self.layers, size = layers, 0
         if layers.text == "words":
             self.words, size = WindowCNN(vector_size), WindowCNN.size
@@ -53,7 +55,7 @@ class PaperNetwork(nn.Module):
             self.cnn = DilatedCNN(_STATE_SIZE, _STATE_SIZE, longest=longest_phrase, margin=_MARGIN)
         self.gcn = nn.ModuleList()
         for sizes in pairwise([vector_size, *[_GCN_SIZE] * layers.hops]):
-            layer = RelationWeightedConv(*sizes, len(RELATIONS), normalise=False)
+            layer = RelationWeightedConv(*sizes, len(relations), normalise=False)
             layer.importance.requires_grad_(layers.importance)
             nn.init.zeros_(layer.linear.bias)  # it counts once an edge
             self.gcn.append(layer)
@@ -61,7 +63,7 @@ class PaperNetwork(nn.Module):
             self.highway = Highway(_GCN_SIZE * (2 if layers.highway == "together" else 1))
         size += 2 * _GCN_SIZE * bool(layers.hops)
         hidden = [nn.Linear(size, layers.hidden), nn.ReLU()] if layers.hidden else []
-        self.output = nn.Sequential(*hidden, nn.Linear(layers.hidden or size, CLASSES))
+        self.output = nn.Sequential(*hidden, nn.Linear(layers.hidden or size, 1 + len(relations)))
 
     def forward(self, batch: PairBatch, turned: Tensor) -> Tensor:
         def in_order(by_end: Tensor) -> Tensor:
@@ -83,8 +85,7 @@ class PaperNetwork(nn.Module):
         # One softmax over both orders, so that a fact and its reverse compete.
         shares = logits[:, :, 1:].transpose(0, 1).flatten(1).softmax(1)
         shares = shares.unflatten(1, (2, -1)).transpose(0, 1)
-        symmetric = torch.from_numpy(SYMMETRIC).to(device, non_blocking=True)
-        return linked, shares.where(~symmetric, shares.sum(0)).logit(eps=1e-7)
+        return linked, shares.where(~self.symmetric, shares.sum(0)).logit(eps=1e-7)
 
     def _context(self, batch: PairBatch, spans: Tensor) -> Tensor:
         """Zero for a pair that comes with no sentence."""

@@ -12,6 +12,7 @@ from kbcomplete.model.knowledge import Knowledge, KnowledgeEncoder
 from kbcomplete.model.linear_head import LinearHead
 from kbcomplete.model.loss import Scores
 from kbcomplete.model.paper import PaperLayers, PaperNetwork
+from kbcomplete.relations import RelationSet
 
 
 @dataclass(frozen=True)
@@ -37,23 +38,31 @@ class FactScorer(nn.Module):
     #: For pairs without text, and with it.
     calibration: Tensor
 
-    def __init__(self, architecture: Architecture) -> None:
+    def __init__(self, architecture: Architecture, relations: RelationSet) -> None:
         super().__init__()
         self.architecture = a = architecture
+        self.relations = relations
         self.register_buffer("calibration", UNCALIBRATED.repeat(2, 1))
         self.context = self.knowledge = None
         if a.paper:
             layers = PaperLayers("dilated" if a.reads_context else None, a.hops)
-            self.head: nn.Module = PaperNetwork(a.vector_size, a.longest_phrase, layers)
+            self.head: nn.Module = PaperNetwork(a.vector_size, a.longest_phrase, layers, relations)
             return
         if a.reads_context:
             self.context = ContextEncoder(a.vector_size, a.context_size, a.longest_phrase)
         if a.hops:
-            self.knowledge = KnowledgeEncoder(a.vector_size, a.size, a.hops)
+            self.knowledge = KnowledgeEncoder(a.vector_size, a.size, a.hops, relations.edge_types)
         self.head = (
-            PairHead(a.vector_size + a.detail_size, a.size, a.context_size, a.hidden, a.dropout)
+            PairHead(
+                a.vector_size + a.detail_size,
+                a.size,
+                a.context_size,
+                a.hidden,
+                a.dropout,
+                relations,
+            )
             if a.pair_aware
-            else LinearHead(a.vector_size + a.size + a.context_size)
+            else LinearHead(a.vector_size + a.size + a.context_size, relations)
         )
 
     def forward(self, batch: PairBatch) -> Scores:

@@ -47,9 +47,8 @@ def new_optimisers(model: FactScorer, batch_size: int) -> list[Optimizer]:
     return [adam, Muon(hidden, LEARNING_RATE, WEIGHT_DECAY)] if hidden else [adam]
 
 
-def training_step(
-    model: FactScorer, optimisers: list[Optimizer], labelled: Labelled, device: torch.device
-) -> None:
+def compute_gradients(model: FactScorer, labelled: Labelled, device: torch.device) -> None:
+    """Set the model's gradients to those of its mean loss on one batch."""
     batch, targets = labelled
     pairs = batch.ends.shape[1]
 
@@ -58,11 +57,9 @@ def training_step(
         for span in spans:
             with mixed_precision(device):
                 scores = model(batch.part(*span).to(device))
-            (loss(scores, targets.part(*span).to(device)) / pairs).backward()
+            (loss(scores, targets.part(*span).to(device), model.relations) / pairs).backward()
 
     _within_memory(accumulate, pairs, device)
-    for optimiser in optimisers:
-        optimiser.step()
 
 
 def _within_memory(

@@ -8,8 +8,6 @@ import numpy as np
 from kbcomplete.errors import ModelError
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.schema import is_loaded
-from kbcomplete.places import StrPath
-from kbcomplete.progress import log
 from kbcomplete.qa.ensemble import combined
 from kbcomplete.qa.knowledge import Knowledge
 from kbcomplete.qa.members import Member, open_member
@@ -18,6 +16,8 @@ from kbcomplete.qa.questions import Question, answer_key, are_right, shares
 from kbcomplete.qa.regression import Regression
 from kbcomplete.qa.statistics import interval
 from kbcomplete.qa.store import QaModel
+from kbcomplete.util.folders import StrPath
+from kbcomplete.util.progress import log
 
 _MOST_SENTENCES, _MOST_FACTS = 2, 3
 

@@ -8,17 +8,17 @@ from typing import Self
 import torch
 from torch import Tensor, nn
 
+from kbcomplete.corpus.sentences import tokenise
+from kbcomplete.embeddings.encoder_names import SMALL_ENCODER
+from kbcomplete.embeddings.phrase_vectors import PhraseVectors
 from kbcomplete.errors import ModelError
-from kbcomplete.mining.tensor_files import read_tensors, write_tensors
-from kbcomplete.model.attention_reader import CHANNELS, AttentionReader, ReaderBatch, Texts
 from kbcomplete.model.device import mixed_precision
-from kbcomplete.model.fitting import Schedule
+from kbcomplete.qa.attention_network import CHANNELS, AttentionReader, ReaderBatch, Texts
 from kbcomplete.qa.neural import Batch, NeuralReader
 from kbcomplete.qa.questions import Question, by_story
-from kbcomplete.sequences import batches
-from kbcomplete.text.encoder_names import SMALL_ENCODER
-from kbcomplete.text.sentences import tokenise
-from kbcomplete.text.vectors import PhraseVectors
+from kbcomplete.training.classifier import Schedule
+from kbcomplete.training.tensor_files import read_tensors, write_tensors
+from kbcomplete.util.sequences import batches
 
 #: A file of word vectors must know some of the words in this many stories.
 _STORIES_CHECKED = 20
@@ -33,6 +33,7 @@ class AttentionNetwork(NeuralReader):
     def __init__(self, vectors: str, device: torch.device) -> None:
         self.device, self._source = device, vectors
         self._vectors = PhraseVectors(vectors, device, partial(mixed_precision, device))
+        self.identity = self._vectors.identity
         self.network = self.architecture(self._vectors.size).to(device)
 
     @classmethod
@@ -50,12 +51,18 @@ class AttentionNetwork(NeuralReader):
         about = {"vectors": source, "identity": self._vectors.identity}
         write_tensors(folder / _WEIGHTS_FILE, self.network.state_dict(), about)
 
-    def fit(self, train: Sequence[Question], dev: Sequence[Question], schedule: Schedule) -> None:
+    def fit(
+        self,
+        train: Sequence[Question],
+        dev: Sequence[Question],
+        schedule: Schedule,
+        checkpoints: Path,
+    ) -> None:
         stories = [train[places[0]].story for places in by_story(train)[:_STORIES_CHECKED]]
         self._vectors.require_coverage(
             lambda: [word for story in stories for word in tokenise(story) if word.isalpha()]
         )
-        super().fit(train, dev, schedule)
+        super().fit(train, dev, schedule, checkpoints)
 
     def texts_of(self, question: Question) -> tuple[Sequence[str], Sequence[str]]:
         """The sentences and the choices that the network sees."""

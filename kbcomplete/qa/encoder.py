@@ -11,15 +11,15 @@ from typing import Self
 import torch
 from torch import nn
 
+from kbcomplete.embeddings.encoder_names import READING_ENCODER
+from kbcomplete.embeddings.transformer import FILES, Transformer
 from kbcomplete.errors import InputError, ModelError
-from kbcomplete.mining.tensor_files import read_tensors, write_tensors
-from kbcomplete.model.fitting import Schedule
-from kbcomplete.model.packed_reader import PackedReader, Packs
 from kbcomplete.qa.neural import Batch, NeuralReader
+from kbcomplete.qa.packed_network import PackedReader, Packs
 from kbcomplete.qa.questions import Question, Reading, by_story, score_table, shares
-from kbcomplete.sequences import batches
-from kbcomplete.text.encoder_names import READING_ENCODER
-from kbcomplete.text.transformer import FILES, Transformer
+from kbcomplete.training.classifier import Schedule
+from kbcomplete.training.tensor_files import read_tensors, write_tensors
+from kbcomplete.util.sequences import batches
 
 #: These take positions and a mask as `PackedReader` gives them.
 _KINDS = ("bert", "electra", "roberta", "xlm-roberta")
@@ -38,6 +38,7 @@ class Encoder(NeuralReader):
     def __init__(self, source: str, device: torch.device) -> None:
         transformer = Transformer(source, device, nullcontext)
         self.device, self._folder = device, transformer.folder
+        self.identity = transformer.identity
         tokenizer, encoder = transformer.loaded
         if encoder.config.model_type not in _KINDS:
             raise ModelError(

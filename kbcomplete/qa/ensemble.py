@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kbcomplete.arrays import Array
 from kbcomplete.qa.questions import Question, answer_key
+from kbcomplete.util.arrays import Array
 
 FOLDS = 10
 

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kbcomplete.facts import RELATIONS, Triple
+from kbcomplete.corpus.sentences import tokenise
+from kbcomplete.facts import Triple
 from kbcomplete.graph.concepts import concepts_starting_with
 from kbcomplete.graph.connection import Graph
-from kbcomplete.graph.neighbourhoods import facts_among
+from kbcomplete.graph.fact_index import facts_among
 from kbcomplete.graph.schema import require_loaded
 from kbcomplete.qa.questions import Question
-from kbcomplete.text.linking import Linker
-from kbcomplete.text.sentences import tokenise
+from kbcomplete.reading.linking import Linker
 
 
 class Link(NamedTuple):
@@ -32,14 +32,16 @@ class Knowledge:
         texts = list(
             {text for one in questions for text in (one.story, one.question, *one.choices)}
         )
-        require_loaded(graph)
+        relations = require_loaded(graph).relations
         linker = Linker(partial(concepts_starting_with, graph, proposed=False))
         found = linker.link(list(map(tokenise, texts)))
         ids = [{mention.concept for mention in mentions} for mentions in found]
         name = linker.names.__getitem__
         self._concepts = {text: set(map(name, its)) for text, its in zip(texts, ids, strict=True)}
-        among = facts_among(graph, np.array(sorted(set().union(*ids)), np.int64)).tolist()
-        self.facts = sorted(Triple(name(h), RELATIONS[r].name, name(t)) for h, r, t in among)
+        among = facts_among(
+            graph, np.array(sorted(set().union(*ids)), np.int64), relations
+        ).tolist()
+        self.facts = sorted(Triple(name(h), relations[r].name, name(t)) for h, r, t in among)
         self._between: defaultdict[str, dict[str, list[Triple]]] = defaultdict(dict)
         for fact in self.facts:
             self._between[fact.head].setdefault(fact.tail, []).append(fact)

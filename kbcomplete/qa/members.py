@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Protocol
 from kbcomplete.qa.knowledge import Knowledge
 from kbcomplete.qa.questions import Question, Reading
 from kbcomplete.qa.regression import Regression
+from kbcomplete.training.store import name_for
 
 if TYPE_CHECKING:
     from kbcomplete.qa.neural import NeuralReader
@@ -36,36 +37,38 @@ def train_member(
     dev: Sequence[Question],
     knowledge: Knowledge | None,
     device: str,
+    checkpoints: Path,
+    reader_class: "type[NeuralReader] | None" = None,
 ) -> Member:
+    """Train one member. A neural one resumes from `checkpoints`, a folder for these questions.
+
+    `reader_class` is for a neural reader that is none of an ensemble's own kinds.
+    """
     if recipe.kind in ("lr", "knowledge"):
         return Regression.trained(train, knowledge if recipe.kind == "knowledge" else None)
-    from kbcomplete.model.device import choose_device, seeded
+    from kbcomplete.model.device import seeded, use_device
 
-    kind, place = _neural(recipe.kind), choose_device(device)
-    with seeded(recipe.seed, place):
-        reader = kind(recipe.source or kind.default_source, place)
-        reader.fit(train, dev, kind.schedule._replace(epochs=recipe.epochs or kind.schedule.epochs))
+    kind, chosen = reader_class or _neural(recipe.kind), use_device(device)
+    with seeded(recipe.seed, chosen):
+        reader = kind(recipe.source or kind.default_source, chosen)
+        schedule = kind.schedule._replace(epochs=recipe.epochs or kind.schedule.epochs)
+        folder = checkpoints / name_for([recipe.kind, recipe.seed, reader.identity, schedule])
+        folder.mkdir(exist_ok=True)
+        reader.fit(train, dev, schedule, folder)
     return reader
 
 
 def open_member(kind: str, folder: Path, knowledge: Knowledge | None, device: str) -> Member:
     if kind in ("lr", "knowledge"):
         return Regression.open(folder, knowledge if kind == "knowledge" else None)
-    from kbcomplete.model.device import choose_device, seeded
+    from kbcomplete.model.device import seeded, use_device
 
-    with seeded(0, place := choose_device(device)):
+    with seeded(0, place := use_device(device)):
         return _neural(kind).open(folder, place)
 
 
 def _neural(kind: str) -> "type[NeuralReader]":
     from kbcomplete.qa.attention import AttentionNetwork
     from kbcomplete.qa.encoder import Encoder
-    from kbcomplete.qa.story_blind import AnswersOnly, QuestionAndAnswers
 
-    kinds: dict[str, type[NeuralReader]] = {
-        "attention": AttentionNetwork,
-        "encoder": Encoder,
-        "a-only": AnswersOnly,
-        "qa-only": QuestionAndAnswers,
-    }
-    return kinds[kind]
+    return {"attention": AttentionNetwork, "encoder": Encoder}[kind]

@@ -9,9 +9,9 @@ import torch
 from torch import Tensor, nn
 
 from kbcomplete.model.device import mixed_precision, out_of_memory
-from kbcomplete.model.fitting import Schedule, fit
-from kbcomplete.progress import progress_bar
 from kbcomplete.qa.questions import Question, Reading, answer_key, are_right, score_table
+from kbcomplete.training.classifier import Schedule, fit
+from kbcomplete.util.progress import progress_bar
 
 #: The places of some questions, and the network's input for their choices in that order.
 Batch = tuple[list[int], Any]
@@ -22,6 +22,8 @@ class NeuralReader(ABC):
 
     network: nn.Module
     device: torch.device
+    #: Names the content of the vectors or the encoder that the reader starts from.
+    identity: str
     default_source: ClassVar[str]
     schedule: ClassVar[Schedule]
 
@@ -38,7 +40,13 @@ class NeuralReader(ABC):
     @abstractmethod
     def batches(self, questions: Sequence[Question]) -> Iterator[Batch]: ...
 
-    def fit(self, train: Sequence[Question], dev: Sequence[Question], schedule: Schedule) -> None:
+    def fit(
+        self,
+        train: Sequence[Question],
+        dev: Sequence[Question],
+        schedule: Schedule,
+        checkpoints: Path,
+    ) -> None:
         key, held = torch.from_numpy(answer_key(train)).to(self.device), list(self.batches(dev))
 
         def loss(batch: Batch) -> Tensor:
@@ -50,7 +58,7 @@ class NeuralReader(ABC):
             return 100 * float(are_right(self._reading(iter(held), dev).scores, dev).mean())
 
         try:
-            fit(self.network, list(self.batches(train)), loss, accuracy, schedule)
+            fit(self.network, list(self.batches(train)), loss, accuracy, schedule, checkpoints)
         except torch.OutOfMemoryError as error:
             raise out_of_memory(self.device, "name a smaller encoder") from error
 

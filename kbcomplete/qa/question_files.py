@@ -12,9 +12,9 @@ import msgspec
 from defusedxml import DefusedXmlException, ElementTree
 
 from kbcomplete.errors import InputError
-from kbcomplete.files import read_blocks
-from kbcomplete.places import StrPath
 from kbcomplete.qa.questions import Question
+from kbcomplete.util.files import read_blocks
+from kbcomplete.util.folders import StrPath
 
 QuestionSource = StrPath | Question | Iterable[Question]
 #: In bytes. It bounds what a small compressed file can unpack to.

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kbcomplete.arrays import Array
+from kbcomplete.corpus.sentences import split_sentences
 from kbcomplete.errors import InputError
-from kbcomplete.text.sentences import split_sentences
+from kbcomplete.util.arrays import Array
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,11 @@ import msgspec
 import numpy as np
 import Stemmer
 
-from kbcomplete.arrays import Array
+from kbcomplete.corpus.sentences import tokenise
 from kbcomplete.facts import Triple
 from kbcomplete.qa.knowledge import Knowledge, Link
 from kbcomplete.qa.questions import Question, Reading, answer_key, score_table
-from kbcomplete.text.sentences import tokenise
+from kbcomplete.util.arrays import Array
 
 #: The paper's table 2.
 COUNTS = (

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kbcomplete.arrays import Array
 from kbcomplete.qa.questions import Question, by_story
+from kbcomplete.util.arrays import Array
 
 _DRAWS = 2000
 

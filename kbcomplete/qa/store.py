@@ -6,16 +6,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
 
-import msgspec
-
 from kbcomplete.errors import ModelError
-from kbcomplete.files import scratch_folder
-from kbcomplete.places import StrPath, folder_in
 from kbcomplete.qa.members import Member
 from kbcomplete.qa.settings import MEMBERS
+from kbcomplete.training.store import ModelStore
+from kbcomplete.util.folders import StrPath
 
 QA_FORMAT = 1
-_CARD_FILE = "qa.json"
 
 
 @dataclass(frozen=True)
@@ -31,6 +28,14 @@ class QaCard:
     dev_accuracy: float
     seed: int
 
+    def __post_init__(self) -> None:
+        for weights in (self.weights, self.weights_without_graph):
+            if not weights or weights.keys() - set(MEMBERS):
+                raise ValueError("its members are unknown")
+
+
+READING_MODELS = ModelStore("qa", "qa.json", QaCard, QA_FORMAT)
+
 
 @dataclass(frozen=True)
 class QaModel:
@@ -40,36 +45,21 @@ class QaModel:
     @classmethod
     def open(cls, home: Path, folder: StrPath | None) -> Self:
         """By default the last that was trained in `home`."""
-        trained = sorted(home.glob("qa/[!.]*/"))
+        trained = READING_MODELS.folders(home)
         if folder is None and not trained:
             raise ModelError(f"There is no reading model in {home}. Run `kbc qa train` first.")
-        file = (trained[-1] if folder is None else Path(folder)) / _CARD_FILE
-        try:
-            written = msgspec.json.decode(file.read_bytes(), type=dict)
-            if written.get("format", 0) > QA_FORMAT:
-                raise ModelError(f"The model in {file.parent} needs a later release of kbcomplete.")
-            card = msgspec.convert(written, QaCard)
-            for weights in (card.weights, card.weights_without_graph):
-                if not weights or weights.keys() - set(MEMBERS):
-                    raise ValueError("its members are unknown")
-        except (OSError, TypeError, ValueError) as error:
-            raise ModelError(f"{file} is missing or damaged ({error}).") from error
-        return cls(file.parent, card)
+        chosen = trained[-1] if folder is None else Path(folder)
+        return cls(chosen, READING_MODELS.read_card(chosen))
 
     @classmethod
     def save(cls, home: Path, card: QaCard, members: Mapping[str, Member]) -> Self:
-        """The folder appears with all its files, or not at all. It replaces no other."""
-        folder = models_folder(home) / f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"
-        with scratch_folder(folder.parent, "saving") as scratch:
+        """Store an ensemble in a new folder that is named by the time."""
+
+        def write_files(draft: Path) -> None:
             for name, member in members.items():
-                (scratch / "model" / name).mkdir(parents=True)
-                member.save(scratch / "model" / name)
-            (scratch / "model" / _CARD_FILE).write_bytes(
-                msgspec.json.format(msgspec.json.encode(card))
-            )
-            (scratch / "model").rename(folder)
+                (draft / name).mkdir()
+                member.save(draft / name)
+
+        folder = READING_MODELS.root(home) / f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"
+        READING_MODELS.save(folder, card, write_files)
         return cls(folder, card)
-
-
-def models_folder(home: Path) -> Path:
-    return folder_in(home, "qa")

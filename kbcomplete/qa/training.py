@@ -1,23 +1,24 @@
 """Training an ensemble on a user's questions."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from kbcomplete.errors import InputError
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.schema import is_loaded
-from kbcomplete.mining.settings import checked_seeds
-from kbcomplete.places import StrPath
-from kbcomplete.progress import log
 from kbcomplete.qa.ensemble import cross_validated, fit_weights, story_folds
 from kbcomplete.qa.knowledge import Knowledge
-from kbcomplete.qa.members import Recipe, train_member
+from kbcomplete.qa.members import Member, Recipe, train_member
 from kbcomplete.qa.question_files import QuestionSource, as_questions
-from kbcomplete.qa.questions import answer_key, are_right, by_story
+from kbcomplete.qa.questions import Question, answer_key, are_right, by_story
 from kbcomplete.qa.settings import DEFAULT_MEMBERS, MEMBERS
-from kbcomplete.qa.store import QA_FORMAT, QaCard, QaModel, models_folder
-from kbcomplete.sequences import chosen_from
+from kbcomplete.qa.store import QA_FORMAT, READING_MODELS, QaCard, QaModel
+from kbcomplete.settings import checked_seeds
+from kbcomplete.training.store import checkpoint_folder, name_for
+from kbcomplete.util.folders import StrPath
+from kbcomplete.util.progress import log
+from kbcomplete.util.sequences import chosen_from
 
 
 def qa_train(
@@ -51,27 +52,38 @@ def qa_train(
     if not members and is_loaded(graph):
         kinds.add("knowledge")
     knowledge = Knowledge(graph, train + held) if "knowledge" in kinds else None
-    models_folder(graph.home)
     if knowledge:
         kinds.add("lr")  # it stands in where the model is used with no graph
 
-    trained, scores = {}, {}
-    for kind in chosen_from(MEMBERS, list(kinds), "member"):
-        log.info("Training the member %s on %s questions.", kind, f"{len(train):,}")
-        source = sources.get(kind)
-        recipe = Recipe(kind, None if source is None else str(source), seed)
-        trained[kind] = train_member(recipe, train, held, knowledge, device)
-        scores[kind] = trained[kind].read(held).scores
+    recipes = [
+        Recipe(kind, None if sources.get(kind) is None else str(sources[kind]), seed)
+        for kind in chosen_from(MEMBERS, list(kinds), "member")
+    ]
+    # The checkpoints stay until the whole ensemble is stored, so no finished member is trained twice.
+    with checkpoint_folder(
+        READING_MODELS.root(graph.home), name_for([train, held, seed])
+    ) as folder:
+        trained = {}
+        for recipe in recipes:
+            log.info("Training the member %s on %s questions.", recipe.kind, f"{len(train):,}")
+            trained[recipe.kind] = train_member(recipe, train, held, knowledge, device, folder)
+        return QaModel.save(graph.home, _weigh(trained, len(train), held, seed), trained)
+
+
+def _weigh(
+    members: Mapping[str, Member], trained_on: int, held: Sequence[Question], seed: int
+) -> QaCard:
+    """Fit the members' weights on the held-out questions, and return the ensemble's card."""
+    scores = {kind: member.read(held).scores for kind, member in members.items()}
 
     def weights_of(names: list[str]) -> dict[str, float]:
         weights = fit_weights(np.stack([scores[name] for name in names]), held)
         return dict(zip(names, weights.tolist(), strict=True))
 
     without_graph = [kind for kind in scores if kind != "knowledge"]
-    with_graph = [kind for kind in scores if kind != "lr" or not knowledge]
+    with_graph = [kind for kind in scores if kind != "lr" or "knowledge" not in scores]
     together = cross_validated(np.stack([scores[name] for name in with_graph]), held)
     accuracy = 100 * float(are_right(together, held).mean())
     log.info("Together they get %.2f%% of %s dev questions right.", accuracy, f"{len(held):,}")
     weights = (weights_of(with_graph), weights_of(without_graph))
-    card = QaCard(QA_FORMAT, *weights, len(train), len(held), accuracy, seed)
-    return QaModel.save(graph.home, card, trained)
+    return QaCard(QA_FORMAT, *weights, trained_on, len(held), accuracy, seed)

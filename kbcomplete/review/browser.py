@@ -3,13 +3,12 @@
 import webbrowser
 from urllib.parse import quote, urlencode, urlsplit
 
-from kbcomplete.errors import ServerError
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.schema import require_up_to_date
-from kbcomplete.outputs import Output
-from kbcomplete.places import StrPath
-from kbcomplete.queries import cypher, query_text
 from kbcomplete.server.browser_guide import write_favourites
+from kbcomplete.util.folders import StrPath
+from kbcomplete.util.outputs import Output
+from kbcomplete.util.queries import query_text
 
 
 def browse(
@@ -32,7 +31,7 @@ def browse(
         "db": endpoint.database,
     }
     if graph.server is None:  # the managed one runs the query by itself
-        fields |= {"cmd": "edit", "arg": query_text("best_pending").strip()}
+        fields |= {"cmd": "edit", "arg": query_text("browser/best_pending").strip()}
     query = urlencode({name: value for name, value in fields.items() if value}, quote_via=quote)
     address = f"{_browser_page(graph)}?{query}"
     if open_browser:
@@ -45,10 +44,7 @@ def _browser_page(graph: Graph) -> str:
     host = urlsplit(graph.endpoint.uri).hostname or ""
     if host.endswith(".neo4j.io"):  # Aura's servers have no Browser of their own
         return "https://browser.neo4j.io/"
-    try:
-        settings = {row["name"]: row["value"] for row in graph.read(cypher("http_address"))}
-    except ServerError:  # the account may not read settings
-        settings = {}
+    settings = graph.http_settings()
     scheme = "https" if settings.get("server.https.enabled") == "true" else "http"
     port = settings.get(f"server.{scheme}.advertised_address", ":7474").rpartition(":")[2]
     host = f"[{host}]" if ":" in host else host

@@ -4,17 +4,20 @@ from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from kbcomplete.facts import RELATION_NUMBERS, Candidate, Triple, concept_uri
+from kbcomplete.corpus.sentences import token_spans, tokenise
+from kbcomplete.facts import Candidate, Triple
+from kbcomplete.graph.concepts import facts_beside
 from kbcomplete.graph.connection import Graph
-from kbcomplete.plain_text import printable
-from kbcomplete.queries import cypher
-from kbcomplete.text.linking import Linker
-from kbcomplete.text.sentences import token_spans, tokenise
+from kbcomplete.reading.linking import Linker
+from kbcomplete.relations import RelationSet
+from kbcomplete.util.plain_text import printable
 
 HEAD_STYLE, TAIL_STYLE = "bold underline cyan", "bold underline yellow"
 
 
-def card(graph: Graph, candidate: Candidate, fact: Triple, note: str | None) -> RenderableType:
+def card(
+    graph: Graph, relations: RelationSet, candidate: Candidate, fact: Triple, note: str | None
+) -> RenderableType:
     """`fact` is the candidate's, or the reviewer's correction of it."""
     details = [
         fact.relation,
@@ -26,16 +29,19 @@ def card(graph: Graph, candidate: Candidate, fact: Triple, note: str | None) -> 
     lines: list[RenderableType] = [
         Text.assemble(
             (printable(fact.head), HEAD_STYLE),
-            (f" {fact.wording} ", "bold"),
+            (f" {relations.named(fact.relation).wording} ", "bold"),
             (printable(fact.tail), TAIL_STYLE),
         ),
         Text(printable(" · ".join(details)), "dim"),
     ]
     if fact.key != candidate.key:
-        lines.append(Text(printable(f"In place of: {_sentence(candidate.triple)}"), "italic"))
+        lines.append(
+            Text(printable(f"In place of: {_sentence(candidate.triple, relations)}"), "italic")
+        )
     if note:
         lines.append(Text(printable(f"Note: {note}"), "italic"))
-    known = [*map(_sentence, _facts_beside(graph, fact)), *candidate.paths]
+    beside = [one for one in facts_beside(graph, fact) if one.relation in relations.numbers]
+    known = [*(_sentence(one, relations) for one in beside), *candidate.paths]
     for title, texts in (
         ("Evidence", candidate.evidence),
         ("The graph says", known or ["Nothing."]),
@@ -59,11 +65,5 @@ def marked(sentence: str, fact: Triple) -> Text:
     return text
 
 
-def _sentence(fact: Triple) -> str:
-    return f"{fact.head} {fact.wording} {fact.tail}"
-
-
-def _facts_beside(graph: Graph, fact: Triple) -> list[Triple]:
-    ends = {"head": concept_uri(fact.head), "tail": concept_uri(fact.tail)}
-    rows = graph.read(cypher("facts_beside"), relation=fact.relation, **ends)
-    return [Triple(*row) for row in rows if row["relation"] in RELATION_NUMBERS]
+def _sentence(fact: Triple, relations: RelationSet) -> str:
+    return f"{fact.head} {relations.named(fact.relation).wording} {fact.tail}"

@@ -1,23 +1,21 @@
 """Accepting, rejecting, correcting and undoing."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Unpack
 
 import neo4j
 
 from kbcomplete.errors import ConflictError, InputError
-from kbcomplete.facts import Triple, relation_names
+from kbcomplete.facts import Keys, Triple, plain_keys
 from kbcomplete.graph.candidates import Filters, candidates_by_key, checked_filters, list_candidates
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.corrections import expand_corrections
-from kbcomplete.graph.decisions import Answer, Batch, Standing, Verdict
-from kbcomplete.graph.schema import require_up_to_date
-from kbcomplete.identity import reviewer_name
-from kbcomplete.progress import log
-from kbcomplete.queries import cypher
+from kbcomplete.graph.decisions import Answer, Batch, Standing, Verdict, last_batch, last_decisions
+from kbcomplete.graph.schema import relations_of, require_up_to_date
+from kbcomplete.util.identity import reviewer_name
+from kbcomplete.util.progress import log
 
-Keys = str | Iterable[str]
 _MOST_NAMED = 10
 
 
@@ -73,10 +71,11 @@ def correct(
 
     It replaces your own earlier correction of that candidate, and with `overrule` anyone's.
     """
-    named = relation_names(relation or ())
+    relations = relations_of(graph)
+    named = relations.resolve(relation or ())
     ((key, (wrong, _)),) = _existing(graph, key).items()
     head, tail = (wrong.tail, wrong.head) if reverse else (wrong.head, wrong.tail)
-    right = Triple(head, named[0] if named else wrong.relation, tail)
+    right = Triple(head, named[0] if named else wrong.relation, tail).canonical(relations)
     if right.key == key:
         raise InputError(f"{' '.join(right)} is the fact that {key} states already. Accept it.")
     verdict = Verdict(key=key, status="rejected", note=note, instead=right)
@@ -95,13 +94,13 @@ def undo(
     undoing = Batch(reviewer_name(reviewer))
     if keys is None:
         require_up_to_date(graph)
-        rows = graph.read(cypher("last_batch"), reviewer=undoing.reviewer, batch=batch)
+        chosen = last_batch(graph, undoing.reviewer, batch)
         whose = f"by {undoing.reviewer}" if batch is None else f"in the batch {batch!r}"
     elif named := list(_existing(graph, keys)):
-        rows, whose = graph.read(cypher("last_decisions"), keys=named), f"on {_some(named)}"
+        chosen, whose = last_decisions(graph, named), f"on {_some(named)}"
     else:
         return []
-    if not (chosen := [row["undo"] for row in rows]):
+    if not chosen:
         raise InputError(f"There is no decision {whose} to undo. `kbc history` lists them all.")
     request = ["undo", chosen[0]["batch"] if keys is None else named]
     answers = undoing.run_in_parts(
@@ -158,7 +157,7 @@ def _decide(
     overrule: bool,
     filters: Filters,
 ) -> Outcome:
-    filters = checked_filters(filters)
+    filters = checked_filters(graph, filters)
     given = {name for name, value in filters.items() if value not in (None, [])}
     if (keys is None) != bool(given):
         raise InputError("Give either the keys of candidates, or filters that choose them.")
@@ -175,11 +174,6 @@ def _decide(
     chosen = {name: value for name, value in filters.items() if value is not None}
     request = [shared, overrule, chosen if keys is None else sorted(seen)]
     return record(graph, verdicts, reviewer, request=request)
-
-
-def plain_keys(keys: Keys) -> list[str]:
-    listed = [keys] if isinstance(keys, str) else keys
-    return list(dict.fromkeys(key.strip().lower() for key in listed))
 
 
 def _existing(graph: Graph, keys: Keys) -> dict[str, tuple[Triple, str]]:

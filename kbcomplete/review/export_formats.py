@@ -7,8 +7,9 @@ from typing import Any, TextIO
 from urllib.parse import quote
 
 from kbcomplete.facts import Triple
-from kbcomplete.graph.assertion_lines import assertion_line, assertion_uri
-from kbcomplete.plain_text import write_csv
+from kbcomplete.graph.importing.assertion_lines import assertion_line, assertion_uri
+from kbcomplete.relations import RelationSet
+from kbcomplete.util.plain_text import write_csv
 
 Row = dict[str, Any]
 
@@ -36,9 +37,10 @@ def _triple(row: Row) -> Triple:
     return Triple(row["head"], row["relation"], row["tail"])
 
 
-def _write_conceptnet(file: TextIO, rows: Iterable[Row]) -> None:
+def _write_conceptnet(file: TextIO, rows: Iterable[Row], relations: RelationSet) -> None:
     for row in rows:
         triple = _triple(row)
+        wording = relations.named(triple.relation).wording
         source = {
             "process": "/s/process/kbcomplete",
             "activity": f"/s/activity/kbcomplete/{row['run']}",
@@ -50,23 +52,23 @@ def _write_conceptnet(file: TextIO, rows: Iterable[Row]) -> None:
             "sources": [source],
             "surfaceEnd": triple.tail,
             "surfaceStart": triple.head,
-            "surfaceText": f"[[{triple.head}]] {triple.wording} [[{triple.tail}]]",
+            "surfaceText": f"[[{triple.head}]] {wording} [[{triple.tail}]]",
             "weight": 1.0,
             **{name: row[name] for name in ("confidence", "corpus", "decided_at", "credit")},
         }
         file.write(assertion_line(triple, details))
 
 
-def _write_jsonl(file: TextIO, rows: Iterable[Row]) -> None:
+def _write_jsonl(file: TextIO, rows: Iterable[Row], relations: RelationSet) -> None:
     file.writelines(json.dumps(row) + "\n" for row in rows)
 
 
-def _write_sheet(file: TextIO, rows: Iterable[Row]) -> None:
+def _write_sheet(file: TextIO, rows: Iterable[Row], relations: RelationSet) -> None:
     file.write("\ufeff")  # or Excel takes the file for a local code page's
     write_csv(file, SHEET_COLUMNS, (row | {"decision": None} for row in rows))
 
 
-def _write_ntriples(file: TextIO, rows: Iterable[Row]) -> None:
+def _write_ntriples(file: TextIO, rows: Iterable[Row], relations: RelationSet) -> None:
     file.write(f"# {CREDIT}\n")
     for row in rows:
         triple = _triple(row)
@@ -101,7 +103,7 @@ def _literal(value: object) -> str:
     return json.dumps(str(value), ensure_ascii=False)
 
 
-WRITERS: dict[str, Callable[[TextIO, Iterable[Row]], None]] = {
+WRITERS: dict[str, Callable[[TextIO, Iterable[Row], RelationSet], None]] = {
     "conceptnet": _write_conceptnet,
     "jsonl": _write_jsonl,
     "csv": _write_sheet,

@@ -12,10 +12,11 @@ from kbcomplete.graph.candidates import (
     candidates_with_provenance,
 )
 from kbcomplete.graph.connection import Graph
-from kbcomplete.outputs import Output
-from kbcomplete.places import StrPath
-from kbcomplete.plain_text import as_row
+from kbcomplete.graph.schema import relations_of
 from kbcomplete.review.export_formats import CREDIT, LICENSE, WRITERS
+from kbcomplete.util.folders import StrPath
+from kbcomplete.util.outputs import Output
+from kbcomplete.util.plain_text import as_row
 
 #: The first that fits. ConceptNet's own tab-separated files end in assertions.csv or .csv.gz.
 ENDINGS = {
@@ -55,9 +56,11 @@ def export(
     output = Output(file, f"export {format}", force=force)
     found = candidates_with_provenance(graph, status, filters)
     credit = {"license": LICENSE, "credit": CREDIT}
+    rows = (as_row(candidate) | origin | credit for candidate, origin in found)
+    relations = relations_of(graph)
     with (
         output.writing() as draft,
         xopen(draft, "wt", format="gz" if name.endswith(".gz") else None, newline="") as text,
     ):
-        WRITERS[format](text, (as_row(candidate) | origin | credit for candidate, origin in found))
+        WRITERS[format](text, rows, relations)
     return len(found)

@@ -8,6 +8,7 @@ from kbcomplete.facts import Candidate, Triple
 from kbcomplete.graph.candidates import Filters, candidates_by_key, checked_filters, list_candidates
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.decisions import Verdict
+from kbcomplete.graph.schema import relations_of
 from kbcomplete.review.decisions import Outcome, record, undo
 
 _PAGE = 1000
@@ -24,7 +25,8 @@ class Queue:
     """Each decision is written as it is made."""
 
     def __init__(self, graph: Graph, reviewer: str | None, filters: Filters) -> None:
-        self.graph, self._reviewer, self._filters = graph, reviewer, checked_filters(filters)
+        self.graph, self._reviewer, self._filters = graph, reviewer, checked_filters(graph, filters)
+        self.relations = relations_of(graph)
         self._waiting: deque[Candidate] = deque()
         self._steps: list[_Step] = []
         self._has_more = True
@@ -44,6 +46,7 @@ class Queue:
 
     def accept(self, fact: Triple, note: str | None) -> None:
         """Accept the current candidate, or `fact` in its place."""
+        fact = fact.canonical(self.relations)
         if fact.key == self._waiting[0].key:
             self._decide("accepted", "accepted", note)
         else:

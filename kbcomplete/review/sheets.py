@@ -7,18 +7,19 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kbcomplete.errors import InputError
-from kbcomplete.facts import Triple, relation_names
-from kbcomplete.files import read_blocks
+from kbcomplete.facts import Triple
 from kbcomplete.graph.candidates import candidates_by_key
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.decisions import Verdict, status_meant
+from kbcomplete.graph.history import history
 from kbcomplete.graph.schema import require_up_to_date
-from kbcomplete.places import StrPath
-from kbcomplete.plain_text import cell_text, printable, unguarded
-from kbcomplete.progress import log
+from kbcomplete.relations import RelationSet
 from kbcomplete.review.decisions import Outcome, record
-from kbcomplete.review.records import history
-from kbcomplete.sequences import batches
+from kbcomplete.util.files import read_blocks
+from kbcomplete.util.folders import StrPath
+from kbcomplete.util.plain_text import cell_text, printable, unguarded
+from kbcomplete.util.progress import log
+from kbcomplete.util.sequences import batches
 
 #: Not x, which is a tick to some and a cross to others.
 _MARKS = {
@@ -76,7 +77,7 @@ def import_decisions(
     An accepted row whose relation was edited, or whose ends were swapped, is a correction.
     """
     rows = list(sheet_rows(file))
-    require_up_to_date(graph)
+    relations = require_up_to_date(graph).relations
     keys = {key for row in rows for key in (row.key, *row.keys_within_cells)}
     stored = candidates_by_key(graph, list(keys))
     earlier_notes = _earlier_notes(graph, [row.key for row in rows if row.cell("note")])
@@ -85,7 +86,7 @@ def import_decisions(
     for row in rows:
         try:
             note = earlier_notes.get((row.key, row.cell("note")))
-            verdict, has_unused_edit = _read_row(row, stored, note)
+            verdict, has_unused_edit = _read_row(row, stored, note, relations)
             first = verdicts.setdefault(row.key, verdict) if verdict else None
             if verdict and first and _meaning(first) != _meaning(verdict):
                 raise InputError(f"An earlier row marks {row.key} otherwise.")
@@ -156,7 +157,10 @@ def _earlier_notes(graph: Graph, keys: list[str]) -> dict[tuple[str, str], str]:
 
 
 def _read_row(
-    row: SheetRow, stored: dict[str, tuple[Triple, str]], earlier_note: str | None
+    row: SheetRow,
+    stored: dict[str, tuple[Triple, str]],
+    earlier_note: str | None,
+    relations: RelationSet,
 ) -> tuple[Verdict | None, bool]:
     """Return the row's verdict, if any, and whether the row has an edit that no verdict keeps."""
     if row.keys_within_cells & stored.keys():
@@ -167,8 +171,8 @@ def _read_row(
     triple, now = stored[row.key]
     has_new_note = bool(row.cell("note")) and earlier_note is None
     if status == "pending" and (row.mark or not row.cell("decided_at")):
-        return None, has_new_note or _is_edited(row, triple)
-    fact = _fact(row, triple)
+        return None, has_new_note or _is_edited(row, triple, relations)
+    fact = _fact(row, triple, relations)
     is_edited = fact.key != row.key
     if not row.mark:
         # On a decided row, an edit or a new note speaks for itself.
@@ -207,19 +211,19 @@ def _marked_status(row: SheetRow, stored: dict[str, tuple[Triple, str]]) -> str:
     return status
 
 
-def _is_edited(row: SheetRow, stored: Triple) -> bool:
+def _is_edited(row: SheetRow, stored: Triple, relations: RelationSet) -> bool:
     try:
-        return _fact(row, stored).key != row.key
+        return _fact(row, stored, relations).key != row.key
     except InputError:
         return True
 
 
-def _fact(row: SheetRow, stored: Triple) -> Triple:
+def _fact(row: SheetRow, stored: Triple, relations: RelationSet) -> Triple:
     """Return the fact as the row states it. An empty cell stands for what the key names."""
-    relation = (relation_names(row.cell("relation") or ()) or [stored.relation])[0]
+    relation = (relations.resolve(row.cell("relation") or ()) or [stored.relation])[0]
     for head, tail in ((stored.head, stored.tail), (stored.tail, stored.head)):
         if _reads_as(row.cell("head"), head) and _reads_as(row.cell("tail"), tail):
-            return Triple(head, relation, tail)
+            return Triple(head, relation, tail).canonical(relations)
     raise InputError(
         f"The key {row.key} is that of {' '.join(stored)}, and the row has other concepts. "
         "A sheet can change the relation, or swap the ends."

@@ -12,12 +12,12 @@ from textual.containers import VerticalScroll
 from textual.widgets import Static
 
 from kbcomplete.errors import InputError, KbcError
-from kbcomplete.facts import RELATIONS, Triple
+from kbcomplete.facts import Triple
 from kbcomplete.graph.candidates import Filters
 from kbcomplete.graph.connection import Graph
-from kbcomplete.plain_text import printable
 from kbcomplete.review.card import card
 from kbcomplete.review.queue import Queue
+from kbcomplete.util.plain_text import printable
 
 _MOST_OFFERED = 12
 _KEYS = [
@@ -119,7 +119,7 @@ class _Screen(App[None]):
             self._asking = None
         elif event.key == "enter" and self._asking == "note":
             self._asking, self._note = None, self._typed.strip() or None
-        elif event.key == "enter" and self._fact and (offered := _relations_like(self._typed)):
+        elif event.key == "enter" and self._fact and (offered := self._offered()):
             self._asking, self._fact = None, self._fact._replace(relation=offered[0])
 
     def _start_afresh(self, message: str = "") -> None:
@@ -147,19 +147,22 @@ class _Screen(App[None]):
         elif not self._asking:
             body.update(" ".join(map(printable, self._fact)))  # in case the server is gone
             with self._telling_errors():
-                body.update(card(queue.graph, queue.current, self._fact, self._note))
+                body.update(
+                    card(queue.graph, queue.relations, queue.current, self._fact, self._note)
+                )
         self.query_one("#message", Static).update(self._prompt() if self._asking else self._message)
 
     def _prompt(self) -> Text:
         prompt = Text(printable(f"Type a {self._asking}, then Enter: {self._typed}_"))
         if self._asking == "relation":
-            first, *others = _relations_like(self._typed)[:_MOST_OFFERED] or ["none fits"]
+            first, *others = self._offered()[:_MOST_OFFERED] or ["none fits"]
             prompt += Text.assemble("\n", (first, "reverse"), ("  " + "  ".join(others), "dim"))
         return prompt
 
-
-def _relations_like(typed: str) -> list[str]:
-    """Those that hold the text: first the one that it names, then those that start with it."""
-    part = typed.lower().replace(" ", "")
-    names = [relation.name for relation in RELATIONS if part in relation.name.lower()]
-    return sorted(names, key=lambda name: (name.lower() != part, not name.lower().startswith(part)))
+    def _offered(self) -> list[str]:
+        """List the relations that hold the typed text: the one it names, then those it begins."""
+        part = self._typed.lower().replace(" ", "")
+        names = [name for name in self._queue.relations.numbers if part in name.lower()]
+        return sorted(
+            names, key=lambda name: (name.lower() != part, not name.lower().startswith(part))
+        )

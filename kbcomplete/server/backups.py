@@ -9,11 +9,11 @@ import zlib
 from pathlib import Path
 
 from kbcomplete.errors import InputError, ServerError
-from kbcomplete.files import replacing, scratch_folder
-from kbcomplete.outputs import BACKUP_MANIFEST, writable_file
-from kbcomplete.places import StrPath, folder_in
 from kbcomplete.server.managed import ManagedServer, writing_turn
 from kbcomplete.server.store import Filling, admin_tool, run_admin
+from kbcomplete.util.files import replacing, scratch_folder
+from kbcomplete.util.folders import StrPath, folder_in
+from kbcomplete.util.outputs import BACKUP_MANIFEST, writable_file
 
 BACKUP_FORMAT = 1
 _DUMP = "neo4j.dump"

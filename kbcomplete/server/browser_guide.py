@@ -7,22 +7,22 @@ import zipfile
 from pathlib import Path
 from string import Template
 
-from kbcomplete.files import replacing
-from kbcomplete.identity import reviewer_name
-from kbcomplete.queries import query_text
+from kbcomplete.util.files import replacing
+from kbcomplete.util.identity import reviewer_name
+from kbcomplete.util.queries import query_text
 
 _STYLE = Path(__file__).with_name("browser_style.json")
 _GUIDE = Path(__file__).with_name("browser_guide.html")
 _GUIDE_PATH = "browser/kbc-review.html"
 _TITLES = {
-    "best_pending": "Best pending",
-    "progress": "Progress",
-    "candidate_evidence": "Its evidence",
-    "candidate_paths": "Its paths",
-    "pending_by_relation": "Pending of that relation",
-    "around_concept": "Around that concept",
-    "runs": "List the runs",
-    "pending_by_run": "Pending of that run",
+    "browser/best_pending": "Best pending",
+    "review/progress": "Progress",
+    "browser/candidate_evidence": "Its evidence",
+    "browser/candidate_paths": "Its paths",
+    "browser/pending_by_relation": "Pending of that relation",
+    "browser/around_concept": "Around that concept",
+    "candidates/runs": "List the runs",
+    "browser/pending_by_run": "Pending of that run",
 }
 
 
@@ -34,9 +34,9 @@ def ready_queries() -> dict[str, str]:
         f"LIMIT 1 RETURN c.key AS key, '' AS note, {reviewer} AS reviewer"
     )
     verdict = "[{{key: $key, status: '{}', note: nullIf($note, '')}}]".format
-    last_batch = Template(query_text("last_batch")).safe_substitute(batch="null")
+    last_batch = Template(query_text("review/last_batch")).safe_substitute(batch="null")
     return {
-        **{name: f"// {title}\n{query_text(name)}" for name, title in _TITLES.items()},
+        **{Path(name).name: f"// {title}\n{query_text(name)}" for name, title in _TITLES.items()},
         "pick_best": f"// Pick the best pending\n:param [{{key, note, reviewer}}] => {{{best}}}",
         "accept": _deciding("Accept it", verdict("accepted"), "[]"),
         "reject": _deciding("Reject it", verdict("rejected"), "[]"),
@@ -50,7 +50,7 @@ def ready_queries() -> dict[str, str]:
 
 def _deciding(title: str, verdicts: str, undo: str) -> str:
     given = {"verdicts": verdicts, "undo": undo, "batch": "randomUUID()"}
-    return f"// {title}\n{Template(query_text('decide')).safe_substitute(given)}"
+    return f"// {title}\n{Template(query_text('review/decide')).safe_substitute(given)}"
 
 
 def style_command() -> str:
@@ -59,7 +59,7 @@ def style_command() -> str:
 
 def greeting(web_root: str) -> str:
     """The commands that the Browser runs after the login, without their colons."""
-    picture = " ".join(query_text("best_pending").splitlines()[1:])
+    picture = " ".join(query_text("browser/best_pending").splitlines()[1:])
     return f"{style_command()}; clear; guide {web_root}/{_GUIDE_PATH}; auto {picture}"
 
 

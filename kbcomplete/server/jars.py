@@ -7,9 +7,9 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from kbcomplete.errors import InputError, ServerError
-from kbcomplete.files import locked
-from kbcomplete.places import cache_folder
-from kbcomplete.progress import log, progress_bar
+from kbcomplete.util.files import locked
+from kbcomplete.util.folders import cache_folder
+from kbcomplete.util.progress import log, progress_bar
 
 LOCK_FILE = Path(__file__).with_name("jars.lock")
 
@@ -44,7 +44,7 @@ def _is_whole(file: Path, size: int) -> bool:
 def _fetch(jars: list[Jar], folder: Path) -> None:
     from jgo.constants import MAVEN_CENTRAL_URL
 
-    from kbcomplete.download import download
+    from kbcomplete.util.download import download
 
     repository = (os.environ.get("KBC_MAVEN_URL") or MAVEN_CENTRAL_URL).rstrip("/")
     total = sum(jar.size for jar in jars)

@@ -10,9 +10,9 @@ import sys
 from pathlib import Path
 
 from kbcomplete.errors import ServerError
-from kbcomplete.progress import log
 from kbcomplete.server.config import heap_mb
 from kbcomplete.server.jars import jar_folder
+from kbcomplete.util.progress import log
 
 SUPPORTED_VERSIONS = (17, 21)
 _FLAGS = (

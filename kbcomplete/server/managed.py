@@ -13,9 +13,6 @@ from pathlib import Path
 import psutil
 
 from kbcomplete.errors import ServerError
-from kbcomplete.files import locked, replacing, scratch_folder
-from kbcomplete.places import StrPath, folder_in, home_folder
-from kbcomplete.progress import log
 from kbcomplete.server.browser_guide import add_guide
 from kbcomplete.server.config import (
     HOST,
@@ -28,6 +25,9 @@ from kbcomplete.server.jars import jar_folder
 from kbcomplete.server.java import java_command, java_environment
 from kbcomplete.server.processes import DETACHED, end_process, is_alive, works_in
 from kbcomplete.server.store import Filling, build_store, reset_accounts
+from kbcomplete.util.files import locked, replacing, scratch_folder
+from kbcomplete.util.folders import StrPath, folder_in, home_folder
+from kbcomplete.util.progress import log
 
 _ENTRY_POINT = "org.neo4j.server.CommunityEntryPoint"
 _START_SECONDS = 300

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kbcomplete.errors import ServerError
-from kbcomplete.files import scratch_folder
 from kbcomplete.server.config import Ports, write_config
 from kbcomplete.server.java import java_command, java_environment
+from kbcomplete.util.files import scratch_folder
 
 ARRAY_DELIMITER = "\x1f"
 

@@ -1,0 +1,16 @@
+// What mining needs to know of every candidate, as columns
+CALL () { MATCH (run:KbcRun {network: 'paper'}) RETURN collect(run.id) AS paper_runs }
+MATCH (head:Concept)-[c:CANDIDATE]->(tail:Concept)
+// A correction was not the model's idea, and a decision made by confidence says nothing about it.
+WITH head, c, tail, coalesce(coalesce(c.scored_by, c.run) IN paper_runs, false) AS by_paper,
+     coalesce(c.recorded = c.status, false) AND c.corrects IS NULL AND NOT coalesce(COLLECT {
+  MATCH (d:KbcDecision {key: c.key}) WHERE d.undone IS NULL
+  RETURN d.by_confidence ORDER BY d.revision DESC LIMIT 1
+}[0], false) AS is_feedback
+RETURN collect(head.name) AS heads, collect(c.relation) AS relations, collect(tail.name) AS tails,
+       collect(coalesce(c.status, 'pending')) AS statuses, collect(is_feedback) AS is_feedback,
+       collect(coalesce(c.confidence, 0.0)) AS confidences,
+       collect(coalesce(c.score, c.confidence, 0.0)) AS scores,
+       collect(coalesce(c.scored_on, c.support, 0)) AS scored_on,
+       collect(coalesce(c.support, 0)) AS supports, collect(coalesce(c.corpora, [])) AS corpora,
+       collect(by_paper) AS by_paper

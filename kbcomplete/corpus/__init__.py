@@ -1,0 +1,1 @@
+"""Turning users' files into documents, sentences and words."""

@@ -1,0 +1,1 @@
+"""Frozen vectors for words and phrases, and their cache."""

@@ -1,0 +1,1 @@
+"""Turning pairs of concepts into the batches that the graph model reads."""

@@ -1,0 +1,88 @@
+"""From pairs to the network's batches."""
+
+from typing import Any
+
+import numpy as np
+import torch
+
+from kbcomplete.features.pairs import Pairs
+from kbcomplete.features.subgraph import MaskedView, Subgraph
+from kbcomplete.features.windows import Windows
+from kbcomplete.model.batch import PairBatch
+from kbcomplete.util.arrays import Array, ranges
+
+
+class Batcher:
+    """Computes the features of many pairs at once, and deals them out in batches."""
+
+    def __init__(self, pairs: Pairs, subgraph: Subgraph, windows: Windows) -> None:
+        self._pairs, self._subgraph, self._windows = pairs, subgraph, windows
+        self._ends = subgraph.node_indices(pairs.keys)
+        self._features = (
+            _no_features
+            if subgraph.inputs.settings.is_paper
+            else _PairFeatures(subgraph, self._ends)
+        )
+
+    def batch(self, rows: Array, view: MaskedView, unread: Array | None = None) -> PairBatch:
+        """The pairs marked in `unread` come without their sentences."""
+        pairs, subgraph = self._pairs[rows], self._subgraph
+        concepts, ends = np.unique(self._ends[rows].T, return_inverse=True)
+        sample = view.sampler.sample(subgraph.concepts[concepts])
+        nodes = subgraph.table.concept_rows(sample.n_id.numpy())
+        features = self._features(rows)
+        return PairBatch(
+            vectors=subgraph.vectors_on_device,
+            nodes=torch.from_numpy(nodes),
+            edge_index=sample.edge_index,
+            edge_type=sample.edge_type,
+            nodes_by_hop=sample.num_sampled_nodes,
+            edges_by_hop=sample.num_sampled_edges,
+            degrees=torch.from_numpy(view.degrees[concepts]),
+            details=torch.from_numpy(subgraph.details[concepts]),
+            ends=torch.from_numpy(ends),
+            statistics=torch.from_numpy(pairs.statistics()),
+            **features,
+            **self._windows.tensors(pairs if unread is None else pairs.without_windows(unread)),
+        )
+
+
+class _PairFeatures:
+    """The fields of a `PairBatch` that only the pair-aware head reads."""
+
+    def __init__(self, subgraph: Subgraph, ends: Array) -> None:
+        self._subgraph, self._ends = subgraph, ends
+        self._similarity = subgraph.similarity(ends)
+        self._paths = subgraph.adjacency.paths(ends)
+
+    def __call__(self, rows: Array) -> dict[str, Any]:
+        paths, subgraph, nodes = self._paths, self._subgraph, self._ends[rows].T
+        path_counts = paths.bounds[rows + 1] - paths.bounds[rows]
+        chosen = ranges(paths.bounds[rows], path_counts)
+        path_pair = np.repeat(np.arange(len(rows)), path_counts)
+        types, weight = paths.types[:, chosen], subgraph.path_weights(paths.middles[chosen])
+        # Floats are summed in this order, which must not depend on how the table was filled.
+        order = np.lexsort((weight, *types, path_pair))
+        both_ways = (nodes.ravel(), nodes[::-1].ravel())
+        paraphrases, name_features = (
+            torch.from_numpy(features(*both_ways)).unflatten(0, (2, -1))
+            for features in (subgraph.paraphrases, subgraph.name_features)
+        )
+        similarity = torch.from_numpy(self._similarity[:, rows])
+        return {
+            "similarity": torch.cat([similarity, paraphrases.half()], dim=2),
+            "name_features": name_features,
+            "path_pair": torch.from_numpy(path_pair),
+            "path_weight": torch.from_numpy(weight[order]),
+            "path_types": torch.from_numpy(types[:, order].astype(np.int64)),
+        }
+
+
+def _no_features(rows: Array) -> dict[str, Any]:
+    return {
+        "similarity": torch.empty(2, len(rows), 0, 0),
+        "name_features": torch.empty(2, len(rows), 0),
+        "path_pair": torch.empty(0, dtype=torch.long),
+        "path_weight": torch.empty(0),
+        "path_types": torch.empty(2, 0, dtype=torch.long),
+    }

@@ -1,0 +1,202 @@
+"""The part of the graph around some concepts, read from Neo4j once, and its features of pairs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from kbcomplete.embeddings.vector_table import VectorTable, build_vector_table
+from kbcomplete.features.adjacency import Adjacency
+from kbcomplete.features.inputs import ModelInputs
+from kbcomplete.features.paraphrases import ParaphraseCounts
+from kbcomplete.features.spelling import Spelling
+from kbcomplete.features.word_forms import WordForms, find_word_forms
+from kbcomplete.graph.concepts import concept_names
+from kbcomplete.graph.sampling.sampler import Neo4jSampler
+from kbcomplete.model.device import out_of_memory
+from kbcomplete.util.arrays import Array, ConceptIds, Indices, PairKeys, find, pair_ends, pair_keys
+
+#: The most edges of a concept that pair features read. They are computed once, not in each step.
+MOST_EDGES_READ = 1000
+
+
+class MaskedView(NamedTuple):
+    """The inputs that all pairs of a concept share, with the edges of some pairs masked."""
+
+    sampler: Neo4jSampler
+    #: As `PairBatch.degrees`, by node.
+    degrees: Array
+
+
+@dataclass(frozen=True)
+class Subgraph:
+    """Some concepts, called its nodes, with their edges and the vectors of all that these reach.
+
+    A node is a position in `concepts`, and a pair is given as two nodes. No feature of a pair
+    sees that pair's own edges. `fetch_subgraph` makes one, and nothing changes it afterwards.
+    """
+
+    inputs: ModelInputs
+    #: By node: the concept's id, in ascending order, and its name.
+    concepts: ConceptIds
+    names: list[str]
+    table: VectorTable
+    sampler: Neo4jSampler
+    #: [3, edges]: the node, the edge type, and the neighbour's row in `table`.
+    edges: Array
+    edge_keys: PairKeys
+    word_forms: WordForms
+    #: Like `edges`, for the edges that each node borrows from its other word forms.
+    borrowed_edges: Array
+    #: [nodes, detail size]: vectors from the larger encoder.
+    details: Array
+
+    @cached_property
+    def rows(self) -> Indices:
+        """By node: its row in `table`."""
+        return self.table.concept_rows(self.concepts)
+
+    @cached_property
+    def degrees(self) -> Array:
+        """By node: its number of edges, up to MOST_EDGES_READ."""
+        return np.bincount(self.edges[0], minlength=len(self.concepts))
+
+    @cached_property
+    def adjacency(self) -> Adjacency:
+        return Adjacency(self.rows, self.edges, self.inputs.relations)
+
+    @cached_property
+    def paraphrases(self) -> ParaphraseCounts:
+        reached = np.union1d(self.edges[2], self.borrowed_edges[2])
+        naming = self.word_forms.naming(reached, self.table.names_of(reached))
+        edges = (self.edges, self.borrowed_edges)
+        return ParaphraseCounts(
+            self.rows, self.word_forms.groups, *edges, naming, self.inputs.relations
+        )
+
+    @cached_property
+    def vectors_on_device(self) -> torch.Tensor:
+        """The table's vectors where the model runs. All batches share this one copy."""
+        try:
+            return self.table.vectors.to(self.inputs.device)
+        except torch.OutOfMemoryError as error:
+            raise out_of_memory(self.inputs.device) from error
+
+    def nodes(self, ids: ConceptIds) -> Indices:
+        """Return the node of each concept id, in an array of the same shape."""
+        return np.searchsorted(self.concepts, ids)
+
+    def node_indices(self, keys: PairKeys) -> Indices:
+        """Return [pairs, 2]: the nodes of each pair, the lower id first."""
+        return self.nodes(pair_ends(keys))
+
+    def own_edge_counts(self, keys: PairKeys) -> Array:
+        """Count the edges between the two ends of each pair, once for each end that has them."""
+        own = np.sort(self.edge_keys)
+        return np.searchsorted(own, keys, "right") - np.searchsorted(own, keys)
+
+    def view(self, masked: PairKeys, draw: int = 0) -> MaskedView:
+        """Mask the edges of some sorted pairs. Each `draw` keeps other edges of the hubs."""
+        owners, types, _ = self.edges[:, ~find(masked, self.edge_keys)[0]]
+        width = self.inputs.relations.edge_types + 1
+        degrees = np.bincount(owners * width + types, minlength=len(self.concepts) * width)
+        degrees = degrees.reshape(-1, width)
+        # A concept whose edges are all masked must look new, or the mark would give them away.
+        degrees[:, -1] = 4 * ~degrees.any(axis=1)
+        return MaskedView(self.sampler.masking(masked, draw), np.log1p(degrees, dtype=np.float32))
+
+    def cosines(self, pairs: Indices) -> Array:
+        """Return the cosine between the vectors of each pair's two ends."""
+        vectors = self.table.vectors[self.rows]
+        parts = torch.from_numpy(pairs).split(2048)
+        return torch.cat([torch.linalg.vecdot(*vectors[part.T]) for part in parts]).numpy()
+
+    def path_weights(self, middles: Indices) -> Array:
+        """Return the Adamic-Adar weight, 1 / log(2 + degree), of these rows of `table`."""
+        return np.asarray(1 / np.log(2 + self.table.degrees[middles]))
+
+    def similarity(self, pairs: Indices) -> Array:
+        """Return [2, pairs, 3, edge types]: how like the other end each end's neighbours are.
+
+        The channels are the maximum and the soft sum of `Adjacency.similarity`, and then the soft
+        sum over the borrowed edges.
+        """
+        vectors, relations = self.table.vectors, self.inputs.relations
+        result = np.empty((2, len(pairs), 3, relations.edge_types), np.float16)
+        result[:, :, :2] = self.adjacency.similarity(pairs, vectors)
+        result[:, :, 2] = self._borrowed_adjacency.similarity(pairs, vectors)[:, :, 1]
+        return result
+
+    def name_features(self, one: Indices, other: Indices) -> Array:
+        """Return [pairs, NAME_FEATURES]: what two nodes' names have in common, as `one` sees it."""
+        columns = [
+            *self._spelling(one, other),
+            self.word_forms.groups[one] == self.word_forms.groups[other],
+            np.log1p(self.word_forms.compounds(one, other)),
+            np.log1p(self._borrowed_degrees[one]) / 2,
+        ]
+        return np.stack(columns, axis=1, dtype=np.float32)
+
+    @cached_property
+    def _spelling(self) -> Spelling:
+        return Spelling(self.names)
+
+    @cached_property
+    def _borrowed_degrees(self) -> Array:
+        return np.bincount(self.borrowed_edges[0], minlength=len(self.concepts))
+
+    @cached_property
+    def _borrowed_adjacency(self) -> Adjacency:
+        return Adjacency(self.rows, self.borrowed_edges, self.inputs.relations)
+
+
+def fetch_subgraph(
+    inputs: ModelInputs,
+    concepts: ConceptIds,
+    *,
+    hidden: PairKeys | None = None,
+    words: Sequence[str] = (),
+) -> Subgraph:
+    """Read the edges around the sorted `concepts`, and embed all that a batch of them can hold.
+
+    The edges of the `hidden` pairs are left out of everything. `words` are the tokens of the
+    sentences that the batches will have.
+    """
+    graph, settings, new_concepts = inputs.graph, inputs.settings, inputs.new_concepts
+    sampler = Neo4jSampler(
+        graph,
+        hops=settings.hops,
+        neighbours=settings.caps,
+        seed=settings.seed,
+        masked_pairs=() if hidden is None else pair_ends(hidden),
+        new_concepts=list(new_concepts),
+    )
+
+    def edges_of(nodes: Indices, ids: ConceptIds) -> Array:
+        hop = sampler.hop(ids if settings.reads_graph else ids[:0], MOST_EDGES_READ)
+        return np.stack(
+            [np.repeat(nodes[: len(hop.counts)], hop.counts), hop.types, hop.neighbours]
+        )
+
+    in_graph = iter(
+        concept_names(graph, [one for one in concepts.tolist() if one not in new_concepts])
+    )
+    names = [new_concepts.get(concept) or next(in_graph) for concept in concepts.tolist()]
+    forms = find_word_forms(graph, concepts, names)
+    edges, borrowed = edges_of(np.arange(len(concepts)), concepts), edges_of(*forms.other_forms)
+    edge_keys = pair_keys(concepts[edges[0]], edges[2])
+
+    reached = np.concatenate([edges[2], borrowed[2], sampler.reachable(concepts)])
+    table = build_vector_table(graph, inputs.embedder, reached, new_concepts, words)
+    edges[2], borrowed[2] = table.concept_rows(edges[2]), table.concept_rows(borrowed[2])
+    # An edge from one form of a word to another says nothing about what the word means.
+    rows, row_of_edge = np.unique(borrowed[2], return_inverse=True)
+    groups = forms.groups_of(table.names_of(rows))[row_of_edge]
+    borrowed = borrowed[:, groups != forms.groups[borrowed[0]]]
+    details = inputs.embedder.details(names)
+    return Subgraph(
+        inputs, concepts, names, table, sampler, edges, edge_keys, forms, borrowed, details
+    )

@@ -1,0 +1,67 @@
+"""Reading the facts among some concepts, and looking them up by their pair of concepts."""
+
+from functools import partial
+
+import numpy as np
+
+from kbcomplete.graph.connection import Graph
+from kbcomplete.relations import RelationSet
+from kbcomplete.util.arrays import Array, ConceptIds, Indices, Mask, PairKeys, find, pair_keys
+from kbcomplete.util.queries import cypher
+from kbcomplete.util.sequences import batches
+
+_CONCEPTS_A_QUERY = 2048
+
+
+class FactIndex:
+    """Facts in memory, indexed by pair. `facts` has rows of head, relation number and tail."""
+
+    def __init__(self, facts: Array, relations: RelationSet) -> None:
+        heads, numbers, tails = facts.T
+        #: The sorted keys of the pairs that have a fact.
+        self.keys, pairs = np.unique(pair_keys(heads, tails), return_inverse=True)
+        self._facts = np.zeros((2, len(self.keys), len(relations)), bool)
+        self._facts[(heads > tails).astype(int), pairs, numbers] = True
+        self._facts |= self._facts[::-1] & relations.symmetric
+
+    def links(self, keys: PairKeys, by: Mask | None = None) -> Mask:
+        """Say whether each pair has a fact in either direction, if given only `by` these relations."""
+        linked = self.keys if by is None else self.keys[(self._facts & by).any(axis=(0, 2))]
+        return find(linked, keys)[0]
+
+    def contains(self, heads: ConceptIds, relations: Indices, tails: ConceptIds) -> Mask:
+        """Say whether each triple is among the facts."""
+        found, pairs = find(self.keys, pair_keys(heads, tails))
+        found[found] = self._facts[
+            (heads > tails)[found].astype(int), pairs[found], relations[found]
+        ]
+        return found
+
+    def of(self, keys: PairKeys) -> Mask:
+        """Return [2, pairs, relations]: each pair's facts from its lower id, then from its higher."""
+        found, pairs = find(self.keys, keys)
+        facts = np.zeros((2, len(keys), self._facts.shape[2]), bool)
+        facts[:, found] = self._facts[:, pairs[found]]
+        return facts
+
+
+def index_facts(graph: Graph, ids: ConceptIds, relations: RelationSet) -> FactIndex:
+    """Read and index every fact with both ends in `ids`."""
+    return FactIndex(facts_among(graph, ids, relations), relations)
+
+
+def facts_among(
+    graph: Graph, ids: ConceptIds, relations: RelationSet, *, mined: bool = True
+) -> Array:
+    """Return every fact with both ends in `ids`, as rows of head, relation number and tail.
+
+    Without `mined`, the facts that only kbc's own proposals vouch for are left out.
+    """
+    read = partial(
+        graph.read, cypher("sample/facts_from"), relations=relations.numbers, mined=mined
+    )
+    parts = [
+        np.array(read(ids=batch)[0], int).T for batch in batches(ids.tolist(), _CONCEPTS_A_QUERY)
+    ]
+    facts = np.concatenate([np.empty((0, 3), np.int64), *parts])
+    return facts[np.isin(facts[:, 2], ids)]

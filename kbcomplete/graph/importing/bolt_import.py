@@ -1,0 +1,56 @@
+"""Adding facts to a running database, in batches that are safe to repeat."""
+
+import uuid
+from collections.abc import Iterator
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from kbcomplete.facts import concept_name
+from kbcomplete.graph.concepts import ids_by_uri, next_concept_id
+from kbcomplete.graph.connection import Graph
+from kbcomplete.graph.importing.assertions import Assertions
+from kbcomplete.graph.schema import GraphState, create_schema
+from kbcomplete.util.arrays import Array
+from kbcomplete.util.progress import progress_bar
+from kbcomplete.util.queries import cypher
+from kbcomplete.util.sequences import ahead, batches
+
+Write = tuple[str, dict[str, Any]]
+
+
+def import_over_bolt(graph: Graph, assertions: Assertions, digest: str, before: GraphState) -> None:
+    """An empty graph needs no MERGE. The load's node counts the batches, so none is made twice."""
+    known = ids_by_uri(graph, assertions.uris) if before.concepts else {}
+    missing = [uri for uri in assertions.uris if uri not in known]
+    known.update({uri: number for number, uri in enumerate(missing, next_concept_id(graph))})
+    ids = np.array([known[uri] for uri in assertions.uris])
+    attempt = uuid.uuid4().hex
+    steps = (f"{attempt} {number}" for number in count())
+    with progress_bar("Writing", len(missing) + len(assertions), " rows") as bar:
+        for uris in batches(missing):
+            new = {"ids": [known[uri] for uri in uris], "names": list(map(concept_name, uris))}
+            graph.write(
+                cypher("load/load_concepts"), digest=digest, step=next(steps), uris=uris, **new
+            )
+            bar.update(len(uris))
+        if not before.concepts:
+            create_schema(graph)
+        for query, columns in ahead(_fact_writes(assertions, ids, merge=before.facts > 0)):
+            graph.write(query, digest=digest, step=next(steps), **columns)
+            bar.update(len(columns["heads"]))
+
+
+def _fact_writes(assertions: Assertions, ids: Array, *, merge: bool) -> Iterator[Write]:
+    for relation, columns in assertions.by_relation():
+        # Dynamic types are unreliable in early 5.26, so the name is quoted into the query.
+        quoted = relation.replace("\\", "\\u005C").replace("`", "``")
+        query = cypher("load/load_facts" if merge else "load/load_first_facts").replace(
+            ":RELATION", f":`{quoted}`"
+        )
+        for heads, tails, provenances in map(np.transpose, batches(columns.T)):
+            distinct, places = np.unique(provenances, return_inverse=True)
+            details = [assertions.provenances[one].properties() for one in distinct.tolist()]
+            ends = {"heads": ids[heads].tolist(), "tails": ids[tails].tolist()}
+            yield query, ends | {"places": places.tolist(), "details": details}

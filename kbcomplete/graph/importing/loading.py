@@ -1,0 +1,123 @@
+"""Loading ConceptNet: get the file, read it whole, then take the fastest safe way in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from kbcomplete.graph.connection import Graph
+from kbcomplete.graph.decisions import adopt_edits
+from kbcomplete.graph.importing.assertions import Assertions
+from kbcomplete.graph.importing.bolt_import import import_over_bolt
+from kbcomplete.graph.importing.conceptnet import read_assertions
+from kbcomplete.graph.importing.offline_import import import_offline
+from kbcomplete.graph.schema import create_schema, graph_state, record_relations, require_ours
+from kbcomplete.server.managed import writing_turn
+from kbcomplete.util.files import scratch_folder
+from kbcomplete.util.folders import StrPath, cache_folder
+from kbcomplete.util.plain_text import file_name
+from kbcomplete.util.progress import log
+from kbcomplete.util.queries import cypher
+
+OFFICIAL_URL = (
+    "https://s3.amazonaws.com/conceptnet/downloads/2019/edges/conceptnet-assertions-5.7.0.csv.gz"
+)
+OFFICIAL_SHA256 = "accd65fe94038584295574ddc26e1500c1919c8c4532bf771811cafd0948af7e"
+
+#: Below this many facts, Bolt is done before a server has restarted.
+RESTART_PAYS_FROM = 100_000
+
+
+@dataclass(frozen=True)
+class LoadReport:
+    source: str
+    rows: int
+    concepts: int
+    facts: int
+    new_facts: int
+    #: How many rows gave no fact of their own, by reason.
+    skipped: dict[str, int]
+    #: "importer" or "bolt".
+    method: str
+
+
+def load_conceptnet(
+    graph: Graph,
+    source: StrPath | None = None,
+    *,
+    languages: Sequence[str] = ("en",),
+    share_database: bool = False,
+) -> LoadReport:
+    """Load an assertions file or URL; by default, ConceptNet 5.7.
+
+    Nothing is written until the whole file has been checked. With `share_database`, a
+    database that holds other data is accepted.
+    """
+    if graph.server is None:  # a wrong address should not cost a download
+        require_ours(graph, graph_state(graph), share_database=share_database)
+    wanted = (languages,) if isinstance(languages, str) else tuple(languages)
+    name, assertions = _read(source, wanted)
+    return load_assertions(graph, assertions, name, share_database=share_database)
+
+
+def load_assertions(
+    graph: Graph, assertions: Assertions, name: str, *, share_database: bool = False
+) -> LoadReport:
+    digest = assertions.digest()
+    graph.announce(f"Loading {len(assertions):,} facts into")
+    with writing_turn(graph.home):
+        imported = _import_if_empty(graph, assertions, digest, name)
+        before = graph_state(graph)
+        require_ours(graph, before, share_database=share_database)
+        # Filling an index at once is quicker than keeping it up to date.
+        create_schema(graph, ids_only=not before.concepts)
+        if before.concepts and adopt_edits(graph):
+            before = graph_state(graph)
+        if not imported:
+            graph.write(cypher("load/load_begin"), digest=digest, source=name)
+            import_over_bolt(graph, assertions, digest, before)
+        record_relations(graph, assertions.relations)
+        symmetric = [relation.name for relation in before.relations if relation.symmetric]
+        graph.write(cypher("load/settle_load"), symmetric=symmetric)
+        graph.write(cypher("load/load_finish"), digest=digest)
+        new_facts = graph_state(graph).facts - (0 if imported else before.facts)
+    return LoadReport(
+        name,
+        assertions.rows,
+        len(assertions.uris),
+        len(assertions),
+        new_facts,
+        assertions.skipped,
+        "importer" if imported else "bolt",
+    )
+
+
+def _read(source: StrPath | None, languages: tuple[str, ...]) -> tuple[str, Assertions]:
+    if source is not None and not str(source).startswith(("http://", "https://")):
+        return file_name(source), read_assertions(source, str(source), languages)
+    from kbcomplete.util.download import download
+
+    url = str(source or OFFICIAL_URL)
+    name = Path(urlsplit(url).path).name or "download"
+    downloads = cache_folder("downloads")
+    # Only the official file is kept: without a checksum, a kept copy may be out of date.
+    with scratch_folder(downloads, "download") as scratch:
+        official = url == OFFICIAL_URL
+        file = downloads / name if official else Path(scratch, "assertions")
+        if not file.exists():
+            log.info("Downloading %s.", name)
+            download(url, file, OFFICIAL_SHA256 if official else None)
+        return name, read_assertions(file, str(file) if official else name, languages)
+
+
+def _import_if_empty(graph: Graph, assertions: Assertions, digest: str, name: str) -> bool:
+    if graph.server is None:
+        return False
+    with graph.server.exclusively():
+        if graph.server.has_store and (
+            len(assertions) < RESTART_PAYS_FROM or graph_state(graph).nodes
+        ):
+            return False
+        graph.close()
+        import_offline(graph.server, assertions, digest, name)
+    return True

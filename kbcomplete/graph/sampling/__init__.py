@@ -1,0 +1,1 @@
+"""Reading k-hop neighbourhoods from Neo4j into PyG batches."""

@@ -1,0 +1,145 @@
+"""A PyG sampler whose k-hop neighbourhoods come from Neo4j."""
+
+import copy
+import warnings
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+import torch
+from numpy.typing import ArrayLike
+
+from kbcomplete.errors import InputError
+from kbcomplete.graph.connection import Graph
+from kbcomplete.graph.sampling.neighbourhoods import (
+    POOL_FACTOR,
+    Hop,
+    MaskedNeighbourhoods,
+    Neighbourhoods,
+)
+from kbcomplete.util.arrays import Array, ConceptIds
+
+with warnings.catch_warnings():
+    warnings.filterwarnings("ignore", "`torch.jit.script` is deprecated", FutureWarning)
+    from torch_geometric.data import Data
+    from torch_geometric.sampler import (
+        BaseSampler,
+        EdgeSamplerInput,
+        NodeSamplerInput,
+        SamplerOutput,
+    )
+
+Ids = ArrayLike | torch.Tensor
+
+
+class Neo4jSampler(BaseSampler):
+    """Samples the facts around concepts. It never sees a candidate or a masked pair.
+
+    `neighbours` caps the edges of each concept: one number for all `hops`, or one a hop.
+    `masked_pairs` has a row of two concept ids for each pair whose edges are left out, in both
+    directions and before the cap. A concept's sample depends on the graph, `seed` and the mask
+    alone, not on the batch. `new_concepts` are ids that the graph need not have.
+    """
+
+    def __init__(
+        self,
+        graph: Graph,
+        *,
+        hops: int = 1,
+        neighbours: int | Sequence[int] = 200,
+        seed: int = 0,
+        masked_pairs: Ids = (),
+        new_concepts: Ids = (),
+    ) -> None:
+        self.caps = [neighbours] * hops if isinstance(neighbours, int) else list(neighbours)
+        if hops < 1 or len(self.caps) != hops or min(self.caps) < 1:
+            raise InputError(
+                f"Cannot sample {hops} hops with {neighbours} neighbours: give at least one hop, "
+                "and one positive cap for all hops or one for each."
+            )
+        masked = np.asarray(masked_pairs, np.int64)
+        if masked.size and (masked.ndim != 2 or masked.shape[1] != 2):
+            raise InputError(f"masked_pairs must have the shape [pairs, 2], not {masked.shape}.")
+        self._neighbourhoods = Neighbourhoods(
+            graph, seed, masked.reshape(-1, 2), np.asarray(new_concepts).tolist()
+        )
+
+    def masking(self, keys: Array, draw: int) -> Self:
+        """A sampler that also masks these sorted pair keys, and shares what this one fetches."""
+        masked = copy.copy(self)
+        masked._neighbourhoods = MaskedNeighbourhoods(self._neighbourhoods, keys, draw)
+        return masked
+
+    def sample(self, ids: Ids) -> Data:
+        """The subgraph around `ids`, laid out as PyG's `NeighborLoader` does.
+
+        `n_id` starts with `ids`. Messages flow along `edge_index`, from a neighbour to the
+        concept it was sampled for, and edges are sorted by that concept. `edge_type` is twice the
+        relation's place in `RELATIONS`, plus one where the fact points against the message.
+        """
+        return as_data(self._around(np.asarray(ids, np.int64)))
+
+    def hop(self, ids: Array, cap: int) -> Hop:
+        """The edges of each concept, by concept id."""
+        self._neighbourhoods.forget_if_graph_changed()
+        return self._neighbourhoods.hop(ids, cap)
+
+    def reachable(self, ids: ConceptIds) -> ConceptIds:
+        """Fetch all that any sampler from `masking` could draw around `ids`, and return its ids."""
+        self._neighbourhoods.forget_if_graph_changed()
+        levels = [ids]
+        for cap in self.caps:
+            neighbours = self._neighbourhoods.hop(levels[-1], POOL_FACTOR * cap).neighbours
+            levels.append(_unseen(neighbours, ids[:0]))
+        return _unseen(np.concatenate(levels), ids[:0])
+
+    def sample_from_nodes(self, index: NodeSamplerInput, **_: Any) -> SamplerOutput:
+        return self._around(index.node.numpy(), input_id=index.input_id)
+
+    def sample_from_edges(self, index: EdgeSamplerInput, neg_sampling: Any = None) -> SamplerOutput:
+        if neg_sampling is not None:
+            raise InputError("Neo4jSampler draws no negatives: pass them as pairs with a label.")
+        seeds, ends = torch.stack([index.row, index.col]).unique(return_inverse=True)
+        return self._around(
+            seeds.numpy(), input_id=index.input_id, edge_label_index=ends, edge_label=index.label
+        )
+
+    def _around(self, seeds: Array, **attributes: Any) -> SamplerOutput:
+        self._neighbourhoods.forget_if_graph_changed()
+        frontiers, hops = [seeds], []
+        for cap in self.caps:
+            hops.append(self._neighbourhoods.hop(frontiers[-1], cap))
+            frontiers.append(_unseen(hops[-1].neighbours, np.concatenate(frontiers)))
+        nodes = np.concatenate(frontiers)
+        counts, neighbours, types = (np.concatenate(column) for column in zip(*hops, strict=True))
+        places = np.full(nodes.max(initial=0) + 1, len(nodes))
+        np.minimum.at(places, nodes, np.arange(len(nodes)))  # a repeated seed's first place
+        return SamplerOutput(
+            node=torch.from_numpy(nodes),
+            row=torch.from_numpy(places[neighbours]),
+            col=torch.from_numpy(np.repeat(np.arange(len(counts)), counts)),
+            edge=None,
+            num_sampled_nodes=[len(frontier) for frontier in frontiers],
+            num_sampled_edges=[len(hop.types) for hop in hops],
+            metadata={"edge_type": torch.from_numpy(types), **attributes},
+        )
+
+
+def _unseen(ids: Array, seen: Array) -> Array:
+    # Ids are dense, so marking is quicker than sorting.
+    marked = np.zeros(max(ids.max(initial=0), seen.max(initial=0)) + 1, bool)
+    marked[ids] = True
+    marked[seen] = False
+    return np.flatnonzero(marked)
+
+
+def as_data(sampled: SamplerOutput) -> Data:
+    return Data(
+        n_id=sampled.node,
+        edge_index=torch.stack([sampled.row, sampled.col]),
+        num_nodes=len(sampled.node),
+        num_sampled_nodes=sampled.num_sampled_nodes,
+        num_sampled_edges=sampled.num_sampled_edges,
+        batch_size=sampled.num_sampled_nodes[0],
+        **sampled.metadata,
+    )

@@ -1,0 +1,72 @@
+"""The stages that add a candidate's reasons: paths in the graph, and sentences of the corpus."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from kbcomplete.facts import Triple
+from kbcomplete.features.subgraph import Subgraph
+from kbcomplete.mining.protected_groups import names_a_group
+from kbcomplete.mining.table import CandidateTable, Context
+from kbcomplete.reading.evidence import Evidence
+from kbcomplete.reading.support import Support
+from kbcomplete.relations import RelationSet
+from kbcomplete.util.arrays import Array, PairKeys, ranges
+
+MOST_PATHS = 3
+
+
+def add_paths(table: CandidateTable, context: Context) -> CandidateTable:
+    """Add the column `paths`: pairs of known facts that lead from one end to the other."""
+    keys, pair_of_row = np.unique(table.pair_keys(), return_inverse=True)
+    return table.with_columns(paths=_column(_best_paths(context.subgraph, keys))[pair_of_row])
+
+
+def add_evidence(table: CandidateTable, context: Context) -> CandidateTable:
+    """Where there is a corpus, add the columns `support` and `evidence`."""
+    if not (text := context.subgraph.inputs.text):
+        return table
+    keys, pair_of_row = np.unique(table.pair_keys(), return_inverse=True)
+    counted = np.searchsorted(text.counted.keys, keys)
+    evidence = Evidence(text.corpus, text.counted.mention_pairs[counted])
+    names = [context.relations[number].name for number in table["relation"].tolist()]
+    return table.with_columns(
+        support=Support(text).of(counted)[pair_of_row],
+        evidence=_column(map(evidence.of, pair_of_row.tolist(), names)),
+    )
+
+
+def _column(lists: Iterable[list[str]]) -> Array:
+    return np.fromiter(lists, object)
+
+
+def _best_paths(subgraph: Subgraph, keys: PairKeys) -> list[list[str]]:
+    """Word each pair's best two-hop paths: typed facts first, then by the rarest middle concept."""
+    ends = subgraph.node_indices(keys)
+    relations = subgraph.inputs.relations
+    paths = subgraph.adjacency.paths(ends)
+    counts = np.diff(paths.bounds)
+    owners = paths.owners()
+    rows, middles = np.unique(paths.middles, return_inverse=True)
+    names = subgraph.table.names_of(rows)
+    shown = ~np.array(list(map(names_a_group, names)), bool)[middles]
+    alphabetical = np.argsort(np.argsort(np.array(names, object)))[middles]
+    typed = relations.typed[paths.types // 2].sum(axis=0)
+    rarity = subgraph.path_weights(paths.middles)
+    order = np.lexsort((alphabetical, -rarity, -typed, ~shown, owners))
+    best = order[ranges(paths.bounds[:-1], counts.clip(max=MOST_PATHS))]
+    best = best[shown[best]]
+
+    texts: list[list[str]] = [[] for _ in keys]
+    columns = (owners[best], middles[best], ends[owners[best]], paths.types.T[best])
+    for owner, middle, nodes, types in zip(*(one.tolist() for one in columns), strict=True):
+        steps = sorted(zip((subgraph.names[node] for node in nodes), types, strict=True))
+        texts[owner].append(
+            "; ".join(_fact(end, type_, names[middle], relations) for end, type_ in steps)
+        )
+    return texts
+
+
+def _fact(concept: str, edge_type: int, neighbour: str, relations: RelationSet) -> str:
+    head, tail = (concept, neighbour) if edge_type % 2 else (neighbour, concept)
+    return " ".join(Triple(head, relations[edge_type // 2].name, tail).canonical(relations))

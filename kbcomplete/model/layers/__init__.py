@@ -1,0 +1,1 @@
+"""Single neural layers, each with its formula."""

@@ -1,0 +1,82 @@
+"""A corpus, linked to the graph's concepts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from kbcomplete.corpus.documents import Corpus, Document
+from kbcomplete.errors import InputError
+from kbcomplete.graph.concepts import concepts_starting_with, next_concept_id
+from kbcomplete.graph.connection import Graph
+from kbcomplete.graph.fact_index import FactIndex
+from kbcomplete.reading.cluster import shard_map
+from kbcomplete.reading.cooccurrence import CooccurrenceCounts, count_shard, merge_counts, shards
+from kbcomplete.reading.linking import Linker
+from kbcomplete.reading.new_phrases import PhraseCounts, count_phrases, new_phrases
+from kbcomplete.util.arrays import ConceptIds
+from kbcomplete.util.progress import progress_bar
+
+#: With fewer linked pairs than this, a corpus would teach the text side only noise.
+FEWEST_FOR_TEXT = 200
+
+
+def linker_for(graph: Graph) -> Linker:
+    return Linker(partial(concepts_starting_with, graph))
+
+
+@dataclass(frozen=True)
+class LinkedCorpus:
+    """A corpus with the concepts that it names, and counts of which of them occur together."""
+
+    corpus: Corpus
+    linker: Linker
+    #: The corpus's distinct tokens, sorted.
+    vocabulary: list[str]
+    #: The recurring phrases that the graph lacks, by provisional ids that it has not given out.
+    new_concepts: dict[int, str]
+    counted: CooccurrenceCounts
+    #: The sorted ids of all concepts that the corpus names, new ones included.
+    concepts: ConceptIds
+
+    def can_teach(self, known: FactIndex) -> bool:
+        """Say whether the graph links enough of the corpus's pairs to learn from its text."""
+        return int(known.links(self.counted.keys).sum()) >= FEWEST_FOR_TEXT
+
+
+def link_corpus(graph: Graph, corpus: Corpus, scheduler: str | None = None) -> LinkedCorpus:
+    """Read a corpus twice: to find its new phrases, and then to link and count its concepts.
+
+    `scheduler` is the address of a Dask cluster that does the work on each shard.
+    """
+    linker = linker_for(graph)
+    with shard_map(scheduler) as each_shard:
+        phrases = PhraseCounts()
+        for part in each_shard(count_phrases, _shards("Reading", corpus)):
+            phrases.update(part)
+        vocabulary = sorted(phrases.tokens)
+        linker.learn(vocabulary)
+        new_concepts = dict(enumerate(new_phrases(phrases, linker), next_concept_id(graph)))
+        del phrases  # to free its counts before those of the pairs are made
+        linker.add({name: concept for concept, name in new_concepts.items()})
+        counted = merge_counts(
+            each_shard(count_shard, _shards("Linking", corpus), linker.offline())
+        )
+    if not len(counted.keys):
+        sources = ", ".join(corpus.sources)
+        lack = (
+            "No two concepts of the graph meet"
+            if counted.concepts
+            else "No concept of the graph is named"
+        )
+        raise InputError(f"{lack} in {sources}. `kbc inspect` shows which phrases it finds.")
+    concepts = np.array(sorted(counted.concepts))
+    return LinkedCorpus(corpus, linker, vocabulary, new_concepts, counted, concepts)
+
+
+def _shards(activity: str, corpus: Corpus) -> Iterator[list[Document]]:
+    with progress_bar(activity, len(corpus), " documents") as bar:
+        for shard in shards(corpus):
+            yield shard
+            bar.update(len(shard))

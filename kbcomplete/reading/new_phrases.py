@@ -1,0 +1,86 @@
+"""Words and phrases that recur in a corpus, and that the graph lacks."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from kbcomplete.corpus.documents import Document
+from kbcomplete.corpus.sentences import tokenise
+from kbcomplete.corpus.words import DETERMINERS, is_content_word, lemma
+from kbcomplete.reading.linking import Linker
+
+FEWEST_DOCUMENTS = 5
+_LONGEST = 3
+#: The least share of its rarest word's documents in which a phrase occurs.
+_COHESION = 0.15
+#: The least share of its documents in which a phrase stands whole after a determiner.
+_AS_A_NOUN = 0.3
+
+
+@dataclass
+class PhraseCounts:
+    tokens: set[str] = field(default_factory=set)
+    #: The documents that have each word or phrase, and those in which it stands as a noun.
+    named: Counter[str] = field(default_factory=Counter)
+    as_nouns: Counter[str] = field(default_factory=Counter)
+
+    def update(self, other: "PhraseCounts") -> None:
+        self.tokens |= other.tokens
+        self.named.update(other.named)
+        self.as_nouns.update(other.as_nouns)
+
+
+def count_phrases(documents: Iterable[Document]) -> PhraseCounts:
+    counts = PhraseCounts()
+    for document in documents:
+        sentences = list(map(tokenise, document.sentences))
+        runs = {run for tokens in sentences for run in _runs(tokens)}
+        counts.tokens.update(*sentences)
+        counts.named.update({name for _, words in runs for name in _names_in(words)})
+        counts.as_nouns.update(
+            {_name(words) for is_noun, words in runs if is_noun and len(words) <= _LONGEST}
+        )
+    return counts
+
+
+def new_phrases(counts: PhraseCounts, linker: Linker) -> list[str]:
+    """Words by their lemma. A phrase must behave as a noun, and has its last word's lemma."""
+    named, as_nouns = counts.named, counts.as_nouns
+
+    def is_a_unit(name: str) -> bool:
+        rarest = min(named[lemma(word)] for word in name.split())
+        return as_nouns[name] >= _AS_A_NOUN * named[name] and named[name] >= _COHESION * rarest
+
+    recurring = [
+        name
+        for name, count in named.items()
+        if count >= FEWEST_DOCUMENTS
+        and all(map(is_content_word, name.split()))
+        and (" " not in name or is_a_unit(name))
+    ]
+    recurring.sort()
+    linked = linker.link([name.split() for name in recurring])
+    return [
+        name
+        for name, mentions in zip(recurring, linked, strict=True)
+        if not any(mention.length == len(name.split()) for mention in mentions)
+    ]
+
+
+def _runs(tokens: Sequence[str]) -> Iterator[tuple[bool, tuple[str, ...]]]:
+    """Each run of content words, and whether a determiner stands before it."""
+    start = 0
+    for end, token in enumerate([*tokens, "."]):
+        if not is_content_word(token):
+            if end > start:
+                yield start > 0 and tokens[start - 1] in DETERMINERS, tuple(tokens[start:end])
+            start = end + 1
+
+
+def _names_in(words: tuple[str, ...]) -> Iterator[str]:
+    for end in range(1, len(words) + 1):
+        yield from (_name(words[start:end]) for start in range(max(0, end - _LONGEST), end))
+
+
+def _name(words: tuple[str, ...]) -> str:
+    return " ".join([*words[:-1], lemma(words[-1])])

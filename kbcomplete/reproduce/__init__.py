@@ -1,0 +1,1 @@
+"""The experiments of published papers. Only the command line imports them."""

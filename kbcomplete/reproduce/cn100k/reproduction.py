@@ -1,0 +1,191 @@
+"""Triple classification and ranking on CN-100K, by the model that mines."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from kbcomplete.evaluation.metrics import best_threshold, rank_among
+from kbcomplete.facts import Triple, concept_uri
+from kbcomplete.features.inputs import ModelInputs, graph_inputs, with_phrases
+from kbcomplete.features.pairs import Pairs
+from kbcomplete.features.subgraph import fetch_subgraph
+from kbcomplete.graph.fact_index import index_facts
+from kbcomplete.graph.temporary import temporary_graph
+from kbcomplete.mining.shortlist import POPULARITY, Shortlist
+from kbcomplete.mining.stages.score import PAIRS_AT_ONCE, score_pairs
+from kbcomplete.model.device import use_device
+from kbcomplete.relations import RELATIONS
+from kbcomplete.reproduce.cn100k.files import Cn100k, Part, read_cn100k
+from kbcomplete.settings import ModelSettings
+from kbcomplete.training.graph_model.obtaining import train_on
+from kbcomplete.util.arrays import Array, pair_keys
+from kbcomplete.util.folders import StrPath
+from kbcomplete.util.progress import log, progress_bar
+from kbcomplete.util.sequences import batches
+
+_SHORTLIST = 600
+#: The model cannot see that the training set links a pair under another relation.
+_LINKED_BONUS = 1.0
+
+#: A triple, and whether its tail is asked for or its head.
+Query = tuple[Triple, bool]
+#: For each query, the scores of some phrases. All others tie below them.
+Ranker = Callable[[Sequence[Query]], list[dict[str, float]]]
+Classifier = Callable[[Sequence[Triple]], Array]
+
+
+@dataclass(frozen=True)
+class Cn100kResult:
+    system: str
+    #: all, or the test triples whose pair is, or is not, in the training set.
+    subset: str
+    triples: int
+    true_triples: int
+    accuracy: float
+    #: Filtered, over heads and tails. None where the subset has no true triple.
+    mrr: float | None
+    hits_at_1: float | None
+    hits_at_10: float | None
+
+
+def reproduce_cn100k(
+    data: StrPath,
+    *,
+    seed: int = ModelSettings.seed,
+    vectors: StrPath | None = None,
+    device: str = "auto",
+) -> list[Cn100kResult]:
+    """Train on the training set in the folder `data`, and test beside a constant scorer."""
+    settings = ModelSettings.of({"seed": seed, "vectors": vectors})
+    use_device(device)
+    benchmark = read_cn100k(data)
+    relations = {triple.relation for part in benchmark for triple, _ in part}
+    if unknown := sorted(relations.difference(RELATIONS.numbers)):
+        log.info("These relations are unknown, and get the lowest score: %s.", ", ".join(unknown))
+    facts = (
+        (concept_uri(triple.head), triple.relation, concept_uri(triple.tail))
+        for triple, _ in benchmark.train
+        if _is_expressible(triple)
+    )
+    with temporary_graph(facts) as graph:
+        model = _Model(graph_inputs(graph, settings, device), benchmark)
+        ours = measure("kbc", benchmark, model.classify, model.rank)
+    return ours + measure(
+        "constant",
+        benchmark,
+        lambda triples: np.zeros(len(triples)),
+        lambda asked: [{}] * len(asked),
+    )
+
+
+def measure(system: str, data: Cn100k, classify: Classifier, rank: Ranker) -> list[Cn100kResult]:
+    """One threshold for all relations is chosen on the development sets."""
+    triples, labels = [triple for triple, _ in data.test], _labels(data.test)
+    threshold = best_threshold(classify([triple for triple, _ in data.dev]), _labels(data.dev))
+    correct = (classify(triples) > threshold) == labels
+    ranks = filtered_ranks(data, _true(data.test), rank)
+    trained = {frozenset([triple.head, triple.tail]) for triple, _ in data.train}
+    seen = np.array([frozenset([triple.head, triple.tail]) in trained for triple in triples])
+    results = []
+    for subset, chosen in {"all": seen | ~seen, "pair seen": seen, "pair unseen": ~seen}.items():
+        its = ranks[chosen[labels]]
+        mrr, at_1, at_10 = (
+            float(one.mean()) if len(its) else None for one in (1 / its, its <= 1, its <= 10)
+        )
+        if chosen.any():
+            counts, accuracy = (int(chosen.sum()), len(its)), float(correct[chosen].mean())
+            results.append(Cn100kResult(system, subset, *counts, accuracy, mrr, at_1, at_10))
+    return results
+
+
+def filtered_ranks(data: Cn100k, triples: Sequence[Triple], rank: Ranker) -> Array:
+    """[triples, 2]: the ranks of the tail and the head among the phrases that are not true."""
+    answers: defaultdict[tuple[str, str, bool], set[str]] = defaultdict(set)
+    for head, relation, tail in (triple for part in data for triple in _true(part)):
+        answers[head, relation, True].add(tail)
+        answers[tail, relation, False].add(head)
+    phrases = len(_phrases(data))
+    queries = [(triple, for_tail) for triple in triples for for_tail in (True, False)]
+    ranks = []
+    for ((head, relation, tail), for_tail), scores in zip(queries, rank(queries), strict=True):
+        given, answer = (head, tail) if for_tail else (tail, head)
+        true = answers[given, relation, for_tail]
+        rivals = np.full(phrases - len(true), -np.inf)
+        scored = [score for phrase, score in scores.items() if phrase not in true]
+        rivals[: len(scored)] = scored
+        ranks.append(rank_among(rivals, scores.get(answer, -np.inf)))
+    return np.reshape(ranks, (-1, 2))
+
+
+class _Model:
+    """A relation that ConceptNet has since dropped gets the lowest score."""
+
+    def __init__(self, inputs: ModelInputs, data: Cn100k) -> None:
+        self._network = train_on(inputs, thorough=True).network(inputs.device)
+        names = sorted({end for part in data for triple, _ in part for end in triple[::2]})
+        inputs, ids = with_phrases(inputs, names)
+        self._ids = dict(zip(names, ids, strict=True))
+        self._names = {concept: name for name, concept in self._ids.items()}
+        self._answers = np.sort([self._ids[name] for name in _phrases(data)])
+        self._subgraph = fetch_subgraph(inputs, np.sort(list(self._names)))
+
+    def classify(self, triples: Sequence[Triple]) -> Array:
+        usable = np.array(list(map(_is_expressible, triples)))
+        rows = [
+            (self._ids[head], RELATIONS.numbers[relation], self._ids[tail])
+            for head, relation, tail in filter(_is_expressible, triples)
+        ]
+        scores = np.full(len(triples), -np.inf)
+        scores[usable] = self._log_confidences(*np.array(rows, int).reshape(-1, 3).T)
+        return scores
+
+    def rank(self, queries: Sequence[Query]) -> list[dict[str, float]]:
+        log.info("Ranking %s heads and tails.", f"{len(queries):,}")
+        inputs, table = self._subgraph.inputs, self._subgraph.table
+        shortlist = Shortlist(inputs, table, self._answers)
+        asked = [(triple[0 if tail else 2], triple.relation, tail) for triple, tail in queries]
+        distinct = [one for one in dict.fromkeys(asked) if one[1] in RELATIONS.numbers]
+        parts = []
+        with progress_bar("Shortlisting", len(distinct), " queries") as bar:
+            for number, (given, name, for_tail) in enumerate(distinct):
+                anchor, relation = self._ids[given], RELATIONS.numbers[name]
+                others = shortlist(anchor, np.array([2 * relation + for_tail]), _SHORTLIST)
+                head, tail = (anchor, others) if for_tail else (others, anchor)
+                parts.append(np.stack(np.broadcast_arrays(number, others, head, relation, tail)))
+                bar.update()
+        numbers, others, *triples = np.hstack(parts)
+        popularity = np.log1p(table.degrees[table.concept_rows(others)])
+        scores = self._log_confidences(*triples) + POPULARITY * popularity
+        known = index_facts(inputs.graph, self._subgraph.concepts, inputs.relations)
+        scores += _LINKED_BONUS * known.links(pair_keys(triples[0], triples[2]))
+        found: defaultdict[tuple[str, str, bool], dict[str, float]] = defaultdict(dict)
+        for number, other, score in zip(numbers, others.tolist(), scores.tolist(), strict=True):
+            found[distinct[number]][self._names[other]] = score
+        return [found[one] for one in asked]
+
+    def _log_confidences(self, heads: Array, relations: Array, tails: Array) -> Array:
+        pairs, ends = Pairs.without_text(pair_keys(heads, tails)), (heads > tails).astype(int)
+        result = np.empty(len(pairs))
+        for part in batches(np.arange(len(pairs)), PAIRS_AT_ONCE):
+            for batch, confidence in score_pairs(self._subgraph, self._network, pairs[part]):
+                rows = part[batch]
+                result[rows] = confidence[ends[rows], np.arange(len(rows)), relations[rows]]
+        return np.asarray(np.log(result + 1e-30))
+
+
+def _is_expressible(triple: Triple) -> bool:
+    return triple.relation in RELATIONS.numbers and triple.head != triple.tail
+
+
+def _labels(part: Part) -> Array:
+    return np.array([value != 0 for _, value in part])
+
+
+def _true(part: Part) -> list[Triple]:
+    return [triple for triple, value in part if value != 0]
+
+
+def _phrases(data: Cn100k) -> set[str]:
+    return {end for part in data for triple in _true(part) for end in triple[::2]}

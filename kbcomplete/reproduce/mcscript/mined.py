@@ -1,0 +1,38 @@
+"""The graph as it would be if all that is mined from the training stories were accepted."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from kbcomplete.facts import concept_uri
+from kbcomplete.graph.connection import Graph
+from kbcomplete.graph.schema import relations_of
+from kbcomplete.graph.temporary import temporary_graph
+from kbcomplete.mining.mine import mine
+from kbcomplete.qa.knowledge import Knowledge
+from kbcomplete.qa.questions import Question, by_story
+from kbcomplete.util.files import write_jsonl
+from kbcomplete.util.progress import log
+
+#: Below the default, so that there are enough facts to make a difference.
+_MIN_CONFIDENCE = 0.1
+
+
+def knowledge_with_mined(
+    graph: Graph,
+    known: Knowledge,
+    train: Sequence[Question],
+    asked: Sequence[Question],
+    device: str,
+) -> Knowledge:
+    """`graph` stays as it is: the facts that concern `asked` go to a server of their own."""
+    with tempfile.TemporaryDirectory() as folder:
+        stories = Path(folder, "stories.jsonl")
+        write_jsonl(stories, ({"sentences": train[one[0]].sentences} for one in by_story(train)))
+        mined = mine(graph, stories, min_confidence=_MIN_CONFIDENCE, dry_run=True, device=device)
+    counts = (f"{len(mined.candidates):,}", f"{len(known.facts):,}")
+    log.info("%s mined facts join the %s among the data's concepts.", *counts)
+    facts = known.facts + [candidate.triple for candidate in mined.candidates]
+    uris = ((concept_uri(h), r, concept_uri(t)) for h, r, t in facts)
+    with temporary_graph(uris, relations_of(graph)) as enlarged:
+        return Knowledge(enlarged, asked)

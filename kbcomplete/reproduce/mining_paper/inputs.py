@@ -1,0 +1,81 @@
+"""A data set's instances as the product's batches, around which Neo4j shows the held-out graph."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from kbcomplete.corpus.documents import Corpus
+from kbcomplete.corpus.sentences import tokenise
+from kbcomplete.features.batching import Batcher
+from kbcomplete.features.inputs import ModelInputs
+from kbcomplete.features.pairs import Pairs
+from kbcomplete.features.subgraph import fetch_subgraph
+from kbcomplete.features.windows import Windows
+from kbcomplete.model.batch import PairBatch
+from kbcomplete.reading.cooccurrence import count_pairs
+from kbcomplete.reading.linked_corpus import linker_for
+from kbcomplete.reading.mention_pairs import MentionPairs
+from kbcomplete.reproduce.mining_paper.dataset import Dataset
+from kbcomplete.util.arrays import Array, find, pair_keys, scramble
+from kbcomplete.util.sequences import batches
+
+
+class Instances(NamedTuple):
+    rows: Array
+    pairs: PairBatch
+    #: Whether phrase 1 is the pair's second end.
+    turned: torch.Tensor
+    labels: torch.Tensor
+
+
+class Inputs:
+    def __init__(self, model_inputs: ModelInputs, corpus: Corpus, data: Dataset) -> None:
+        graph, settings = model_inputs.graph, model_inputs.settings
+        self.model_inputs, self.settings = model_inputs, settings
+        self._data, self._device = data, model_inputs.device
+        one, other = ends = data.concepts[data.ends]
+        keys, self._turned = pair_keys(one, other), one > other
+        low, high = np.where(self._turned, data.positions[::-1], data.positions)
+        ones = np.ones(len(data), int)
+        mention_pairs = MentionPairs(0 * ones, data.windows, low, ones, high, ones).pack()
+        self._graph, self._corpus, self._keys = graph, corpus, keys
+        counts = Pairs.without_text(keys).counts if settings.is_paper else self._counts
+        self._pairs = Pairs(keys, counts, mention_pairs)
+        hidden = np.unique(keys[data.labels > 0])
+        texts = (
+            text for number in np.unique(data.windows).tolist() for text in corpus.window(number)
+        )
+        words = sorted({word for text in texts for word in tokenise(text)})
+        subgraph = fetch_subgraph(model_inputs, np.unique(ends), hidden=hidden, words=words)
+        self.table = subgraph.table
+        self._view = subgraph.view(hidden[:0])
+        self._windows = Windows(corpus, self._pairs, self.table)
+        self._batcher = Batcher(self._pairs, subgraph, self._windows)
+
+    @cached_property
+    def _counts(self) -> Array:
+        counted = Pairs.from_corpus(count_pairs(self._corpus, linker_for(self._graph)))
+        found, places = find(counted.keys, self._keys)
+        counts = Pairs.without_text(self._keys).counts
+        counts[found] = counted.counts[places[found]]
+        return counts
+
+    def thinned(self, rows: Array) -> Array:
+        """One in n instances of a pair that meets in n documents, whatever its label."""
+        return rows[scramble(rows, 2) * self._counts[rows, :3].sum(axis=1) <= 1]
+
+    def batches(self, rows: Array, size: int) -> list[Instances]:
+        """The instances of one window stay together, so that it is encoded once."""
+        windows = self._data.windows[rows]
+        rows = rows[np.lexsort((scramble(windows), self._windows.lengths(windows)))]
+        return [
+            Instances(
+                part,
+                self._batcher.batch(part, self._view).to(self._device),
+                torch.from_numpy(self._turned[part]).to(self._device),
+                torch.from_numpy(self._data.labels[part]).to(self._device),
+            )
+            for part in batches(rows, size)
+        ]

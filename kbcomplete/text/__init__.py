@@ -1,1 +1,0 @@
-"""Corpus readers, sentences, phrase linking and vectors."""

@@ -1,0 +1,1 @@
+"""The one training loop and the one model store, which all models share."""

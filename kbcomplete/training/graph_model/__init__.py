@@ -1,0 +1,1 @@
+"""Training, storing and reusing the model that scores facts."""

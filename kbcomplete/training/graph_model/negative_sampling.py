@@ -1,0 +1,50 @@
+"""Choosing the unlinked pairs that are worth training on.
+
+Nearly all are plainly unrelated. A regression on a few cheap features finds the others, and each
+pair's rate of being drawn goes into the loss, so the model's probabilities stay unbiased.
+"""
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from kbcomplete.features.pairs import Pairs
+from kbcomplete.features.subgraph import Subgraph
+from kbcomplete.util.arrays import Array
+from kbcomplete.util.sequences import batches
+
+_MOST_FITTED_A_CLASS = 30_000
+#: Below 1, so that some easy pairs are drawn too.
+_FOCUS = 0.75
+_LOWEST_RATE = 1e-3
+
+
+def sampling_rates(
+    pairs: Pairs, linked: Array, subgraph: Subgraph, wanted: int, random: np.random.Generator
+) -> Array:
+    """For each pair, linked or not, the rate that draws about `wanted` of the unlinked ones."""
+    if linked.all() or not linked.any() or wanted >= (~linked).sum():
+        return np.ones(len(pairs))
+    parts = batches(np.arange(len(pairs)), 200_000)
+    features = np.concatenate([_features(pairs[rows], linked[rows], subgraph) for rows in parts])
+    fitted = np.concatenate(
+        [
+            random.permutation(np.flatnonzero(linked == label))[:_MOST_FITTED_A_CLASS]
+            for label in (False, True)
+        ]
+    )
+    regression = LogisticRegression(solver="newton-cholesky")
+    regression.fit(features[fitted].astype(float), linked[fitted])
+    rates = np.exp(_FOCUS * regression.decision_function(features).clip(-30, 30))
+    for _ in range(10):
+        rates *= wanted / rates[~linked].clip(max=1).sum()
+    return np.asarray(rates.clip(_LOWEST_RATE, 1))
+
+
+def _features(pairs: Pairs, linked: Array, subgraph: Subgraph) -> Array:
+    ends = subgraph.node_indices(pairs.keys)
+    paths = subgraph.adjacency.paths(ends)
+    owners = paths.owners()
+    shared = np.bincount(owners, subgraph.path_weights(paths.middles), len(ends))
+    other_edges = (subgraph.degrees[ends] - linked[:, None]).clip(min=0)
+    columns = [subgraph.cosines(ends), np.log1p(shared), np.log1p(other_edges).sum(axis=1)]
+    return np.column_stack([*columns, pairs.statistics().mean(axis=0)]).astype(np.float32)

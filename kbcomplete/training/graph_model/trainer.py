@@ -1,0 +1,151 @@
+"""Training the graph model: its batches, its schedule and its calibration."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from kbcomplete.features.batching import Batcher
+from kbcomplete.features.inputs import ModelInputs
+from kbcomplete.features.windows import Windows
+from kbcomplete.model.batch import Labelled, Targets
+from kbcomplete.model.calibration import fit_calibration
+from kbcomplete.model.device import prefetched, seeded
+from kbcomplete.model.loss import Scores, loss
+from kbcomplete.model.scorer import Architecture, FactScorer
+from kbcomplete.model.steps import LEARNING_RATE, compute_gradients, new_optimisers, score
+from kbcomplete.reading.linking import LONGEST_PHRASE
+from kbcomplete.training.graph_model.examples import ROUNDS, Examples, Round
+from kbcomplete.training.loop import Task, train
+from kbcomplete.util.arrays import Array, scramble
+
+#: The budget in pairs grows with the corpus. More training on the graph's pairs alone lowers the
+#: loss on those, but ranks a corpus's pairs no better.
+_LEAST_PAIRS, _MOST_PAIRS, _CORPUS_PASSES = 800_000, 1_450_000, 8
+_MOST_EPOCHS = 20
+_PATIENCE = 2
+_RATE_FALL = 1 / 3
+#: A pair always has the same sentences, by which it could be memorised. Most rounds withhold them.
+_UNREAD_SHARE = 0.65
+#: An epoch that lowers the validation loss by less than this share is no progress.
+_LEAST_GAIN = 0.002
+
+
+def architecture_for(inputs: ModelInputs) -> Architecture:
+    """Return the shape of the network that the settings and the encoders call for."""
+    settings = inputs.settings
+    without = set(settings.without)
+    return Architecture(
+        inputs.embedder.size,
+        inputs.embedder.detail_size,
+        LONGEST_PHRASE,
+        hops=0 if without & {"graph", "gcn"} else settings.hops,
+        reads_context=not without & {"text", "context"},
+        pair_aware="pair-head" not in without,
+        paper=settings.is_paper,
+    )
+
+
+class Trainer:
+    def __init__(self, inputs: ModelInputs, examples: Examples, *, thorough: bool) -> None:
+        self._examples, self._settings, self._device = examples, inputs.settings, inputs.device
+        self._architecture = architecture_for(inputs)
+        self._relations = inputs.relations
+        self._windows = Windows(inputs.corpus, examples.pairs, examples.subgraph.table)
+        self._batcher = Batcher(examples.pairs, examples.subgraph, self._windows)
+        self._batch_size = int(np.clip(examples.pairs_an_epoch // 200, 128, 1024))
+        budget = min(_MOST_PAIRS, _LEAST_PAIRS + _CORPUS_PASSES * examples.corpus_pairs_an_epoch)
+        budget = _MOST_PAIRS if thorough else budget
+        self._epochs = int(np.clip(round(budget / examples.pairs_an_epoch), 1, _MOST_EPOCHS))
+        self.validation = list(self._batches(examples.validation(), np.random.default_rng(0), 0.0))
+
+    def run(self, checkpoints: Path) -> tuple[FactScorer, list[float]]:
+        """Train a new network, and return it with the validation loss of each epoch."""
+        steps = max(ROUNDS, self._examples.pairs_an_epoch / self._batch_size)
+
+        def learning_rate(step: float) -> float:
+            # It warms up and then stays high: at a low rate the model memorises its examples.
+            progress = min(1, (step + 1) / steps / self._epochs)
+            return LEARNING_RATE * min((step + 1) / 30, 1 - _RATE_FALL * progress)
+
+        with seeded(self._settings.seed, self._device):
+            network = FactScorer(self._architecture, self._relations).to(self._device)
+            task = Task(
+                network,
+                new_optimisers(network, self._batch_size),
+                most_epochs=self._epochs,
+                batches=self._epoch,
+                steps_an_epoch=steps,
+                compute_gradients=lambda batch: compute_gradients(network, batch, self._device),
+                learning_rate=learning_rate,
+                validation_loss=self._loss,
+                describe="validation loss {:.4f}".format,
+                patience=_PATIENCE,
+                least_gain=_LEAST_GAIN,
+                averaging=lambda step: max(2 / steps, 4 / (step + 4)),
+            )
+            return network, train(task, checkpoints)
+
+    def calibrate(self, model: FactScorer) -> float:
+        """Fit pairs with and without text apart. Returns the share of facts that is listed."""
+        scores, targets = self._validated(model)
+        has_text = torch.cat([batch.has_text for batch, _ in self.validation])
+        share = 1.0
+        for row, chosen in enumerate([~has_text, has_text]):
+            if chosen.any():
+                model.calibration[row], share = fit_calibration(
+                    Scores(scores.linked[chosen], scores.relations[:, chosen]),
+                    Targets(targets.facts[:, chosen], targets.sampling_shift[chosen]),
+                    self._relations,
+                )
+        return share
+
+    def _epoch(self, number: int) -> Iterator[Labelled]:
+        """Return an epoch's batches. They follow from the seed and the epoch's number alone."""
+        random = np.random.default_rng([self._settings.seed, 2, number])
+        torch.manual_seed(int(random.integers(2**62)))
+        rounds = self._examples.epoch(number)
+        batches = (one for part in rounds for one in self._batches(part, random, _UNREAD_SHARE))
+        return prefetched(batches, self._device)
+
+    def _batches(
+        self, part: Round, random: np.random.Generator, unread_share: float
+    ) -> Iterator[Labelled]:
+        if not len(part.rows):
+            return
+        pairs = self._examples.pairs[part.rows]
+        view = self._examples.subgraph.view(part.masked, int(random.integers(2**62)))
+        unread = scramble(pairs.windows(), int(random.integers(2**62))) < unread_share
+        order = self._windows.reading_order(pairs)
+        for rows in _mixed_batches(order, pairs.has_text, self._batch_size, random):
+            facts = torch.from_numpy(self._examples.labels(pairs.keys[rows]))
+            targets = Targets(facts, torch.from_numpy(part.shifts[rows]))
+            yield self._batcher.batch(part.rows[rows], view, unread[rows]), targets
+
+    def _loss(self, model: FactScorer) -> float:
+        scores, targets = self._validated(model)
+        return float(loss(scores, targets, self._relations)) / len(scores.linked)
+
+    def _validated(self, model: FactScorer) -> tuple[Scores, Targets]:
+        """Of all held-out pairs, on the CPU."""
+        scores = [score(model.eval(), batch, self._device) for batch, _ in self.validation]
+        return Scores(
+            torch.cat([part.linked for part in scores]).cpu(),
+            torch.cat([part.relations for part in scores], dim=1).cpu(),
+        ), Targets(
+            torch.cat([targets.facts for _, targets in self.validation], dim=1),
+            torch.cat([targets.sampling_shift for _, targets in self.validation]),
+        )
+
+
+def _mixed_batches(
+    order: Array, has_text: Array, size: int, random: np.random.Generator
+) -> Iterator[Array]:
+    """Each batch has its share of the corpus's pairs and of the graph's."""
+    count = math.ceil(len(order) / size)
+    from_corpus = np.array_split(order[has_text[order]], count)
+    from_graph = np.array_split(random.permutation(np.flatnonzero(~has_text)), count)
+    for place in random.permutation(count):
+        yield np.concatenate([from_corpus[place], from_graph[place]])

@@ -1,0 +1,75 @@
+"""Trained models on disk: a folder for each, with a JSON card that says what it is."""
+
+import hashlib
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic, TypeVar
+
+import msgspec
+
+from kbcomplete.errors import ModelError
+from kbcomplete.util.files import locked, scratch_folder
+from kbcomplete.util.folders import folder_in
+
+Card = TypeVar("Card")
+
+
+@dataclass(frozen=True)
+class ModelStore(Generic[Card]):
+    """The models of one kind, in the folder `name` of a home."""
+
+    name: str
+    card_file: str
+    #: The dataclass of the card. Its field `format` may be at most `newest_format`.
+    card_type: type[Card]
+    newest_format: int
+
+    def root(self, home: Path) -> Path:
+        """Make and return the folder that holds this kind's models."""
+        return folder_in(home, self.name)
+
+    def folders(self, home: Path) -> list[Path]:
+        """List the models' folders by name. Drafts and checkpoints are hidden, and left out."""
+        return sorted(home.glob(f"{self.name}/[!.]*/"))
+
+    def read_card(self, folder: Path) -> Card:
+        """Read a model's card, and refuse one that is damaged or from a later release."""
+        file = folder / self.card_file
+        try:
+            written = msgspec.json.decode(file.read_bytes(), type=dict)
+            if written.get("format", 0) > self.newest_format:
+                raise ModelError(f"The model in {folder} needs a later release of kbcomplete.")
+            return msgspec.convert(written, self.card_type)
+        except (OSError, TypeError, ValueError) as error:
+            raise ModelError(f"{file} is missing or damaged ({error}).") from error
+
+    def save(self, folder: Path, card: Card, write_files: Callable[[Path], None]) -> None:
+        """Store a model, whose files `write_files` puts into a folder. It appears whole or not at all."""
+        with scratch_folder(folder.parent, "saving") as scratch:
+            (draft := scratch / "model").mkdir()
+            write_files(draft)
+            (draft / self.card_file).write_bytes(msgspec.json.format(msgspec.json.encode(card)))
+            if folder.exists():
+                shutil.move(folder, scratch / "replaced")
+            draft.rename(folder)
+
+
+def name_for(identity: object) -> str:
+    """Return a short name for anything that can be written as JSON."""
+    return hashlib.sha256(msgspec.json.encode(identity)).hexdigest()[:12]
+
+
+@contextmanager
+def checkpoint_folder(parent: Path, name: str) -> Iterator[Path]:
+    """Yield a folder for one training's checkpoints, which is removed only if the block ends well.
+
+    `name` must stand for all that the training depends on, as a later one of that name resumes it.
+    """
+    folder = parent / f".checkpoints-{name}"
+    folder.mkdir(exist_ok=True)
+    with locked(folder / "lock", "training the same model"):
+        yield folder
+    shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,148 @@
+"""Reading, writing and locking files."""
+
+import errno
+import glob
+import hashlib
+import os
+import secrets
+import shutil
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from kbcomplete.errors import InputError
+from kbcomplete.util.folders import StrPath
+from kbcomplete.util.progress import log, progress_bar
+
+#: In bytes.
+LONGEST_LINE = 64 << 20
+
+
+def read_lines(path: StrPath, label: str) -> Iterator[bytes]:
+    """Stream a plain or compressed file's lines, without their ends. `-` is standard input."""
+    return split_lines(read_blocks(path, label), label)
+
+
+def split_lines(
+    blocks: Iterable[bytes], label: str, longest: int = LONGEST_LINE
+) -> Iterator[bytes]:
+    count = 0
+    for block in blocks:
+        lines = block.splitlines()
+        count += len(lines)
+        if len(block) > longest and (len(lines[-1]) > longest or not block.endswith(b"\n")):
+            raise InputError(f"{label}, line {count}: a line is longer than {longest >> 20:,} MB.")
+        yield from lines
+
+
+def read_blocks(
+    path: StrPath, label: str, longest: int = LONGEST_LINE, size: int = 1 << 20
+) -> Iterator[bytes]:
+    """The same file's bytes, in blocks that end where a line does, unless it is too long."""
+    from xopen import xopen
+
+    try:
+        with ExitStack() as stack:
+            raw = sys.stdin.buffer if path == "-" else stack.enter_context(Path(path).open("rb"))
+            total = os.fstat(raw.fileno()).st_size if raw.seekable() and path != "-" else None
+            stream = stack.enter_context(xopen(raw, "rb", threads=0))
+            bar = stack.enter_context(progress_bar("Reading", total, "B"))
+            while block := stream.read(size):
+                yield block + stream.readline(longest + 1)
+                bar.update(raw.tell() - bar.n if total else len(block))
+    except EOFError as error:
+        raise InputError(f"{label} is truncated: copy or download it again.") from error
+    except Exception as error:  # each decompressor has an error class of its own
+        cause = getattr(error, "strerror", None) or f"it is damaged ({error})"
+        raise InputError(f"Cannot read {label}: {cause}.") from error
+
+
+def digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def write_jsonl(file: Path, rows: Iterable[object]) -> None:
+    from msgspec.json import encode
+
+    with file.open("wb") as lines:
+        lines.writelines(encode(row) + b"\n" for row in rows)
+
+
+@contextmanager
+def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
+    """Yield a draft file that takes the place of `path` only if the block ends without an error.
+
+    A replaced file keeps its mode. A `private` file can be read by its owner alone.
+    """
+    try:
+        with _scratch(path.parent, path.name[:50]) as draft:
+            draft.touch(0o600 if private else 0o666)
+            yield draft
+            with draft.open("rb+") as written:
+                os.fsync(written.fileno())
+            if path.exists() and not private:
+                shutil.copymode(path, draft)
+            draft.replace(path)
+    except OSError as error:
+        if error.errno == errno.ENOSPC:
+            raise InputError(f"Cannot write {path}: the disk is full. Free some space.") from error
+        raise
+
+
+@contextmanager
+def scratch_folder(parent: Path, purpose: str) -> Iterator[Path]:
+    """Yield an empty folder below `parent`, and remove it when the block ends."""
+    with _scratch(parent, purpose) as folder:
+        folder.mkdir(mode=0o700)
+        yield folder
+
+
+@contextmanager
+def _scratch(parent: Path, purpose: str) -> Iterator[Path]:
+    """Yield an unused path in a hidden folder, after clearing away what killed processes left.
+
+    The folder's owner holds a lock in it. Unlike a process id, a lock is also seen from another
+    container that shares the disk.
+    """
+    for left in parent.glob(f".{glob.escape(purpose)}.{'[0-9a-f]' * 16}.part"):
+        with suppress(OSError):
+            if _is_abandoned(left):
+                shutil.rmtree(left)
+    folder = parent / f".{purpose}.{secrets.token_hex(8)}.part"
+    try:
+        folder.mkdir(mode=0o700)
+        with FileLock(folder / "lock"):
+            yield folder / "draft"
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _is_abandoned(folder: Path) -> bool:
+    # Without a draft, the folder may be so new that its owner has not taken the lock yet.
+    if not (folder / "draft").exists() and time.time() - folder.stat().st_mtime < 60:
+        return False
+    try:
+        with FileLock(folder / "lock", blocking=False):
+            return True
+    except Timeout:
+        return False
+
+
+@contextmanager
+def locked(path: Path, activity: str) -> Iterator[None]:
+    """Hold a lock between processes. A thread may take the same lock again."""
+    lock = FileLock(path, is_singleton=True)
+    try:
+        lock.acquire(timeout=1)
+    except Timeout:
+        log.info("Waiting for another kbc command that is %s.", activity)
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
