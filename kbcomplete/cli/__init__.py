@@ -1,1 +1,1 @@
-"""A module a command: parse, call the library, print."""
+"""Define the `kbc` commands, each in a module that parses options, calls the library and prints."""

@@ -1,4 +1,4 @@
-"""kbc accept"""
+"""Define `kbc accept`, which turns candidates into facts."""
 
 from kbcomplete.cli.deciding import decision_command
 

@@ -1,4 +1,4 @@
-"""kbc browse"""
+"""Define `kbc browse`, which opens Neo4j Browser on the candidates."""
 
 import sys
 from typing import Any
@@ -35,6 +35,7 @@ def command(graph: "kbcomplete.Graph", **options: Any) -> None:
 
 
 def explain_login(graph: "kbcomplete.Graph") -> None:
+    """Say how to log in to the Browser. The password itself is printed only on a terminal."""
     if graph.server is None:
         note(
             "Log in, then run the query that waits in the editor. `kbc browse --queries kbc.zip` "

@@ -1,4 +1,4 @@
-"""kbc candidates"""
+"""Define `kbc candidates`, which lists the candidates."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""kbc check-device"""
+"""Define `kbc check-device`, which compares a GPU's results with the CPU's."""
 
 import click
 

@@ -1,4 +1,4 @@
-"""kbc db"""
+"""Define the `kbc db` commands, which run, back up and restore the managed Neo4j server."""
 
 import os
 import shlex
@@ -102,6 +102,7 @@ def restore(file: str, home: str | None) -> None:
 
 
 def _require_managed(home: str | None) -> None:
+    """Refuse to go on if NEO4J_URI names the user's own server and no --home is given."""
     if os.environ.get("NEO4J_URI") and not home:
         raise kbcomplete.InputError(
             "NEO4J_URI names your own server, which neo4j-admin backs up and restores. "

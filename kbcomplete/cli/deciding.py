@@ -1,4 +1,4 @@
-"""What the commands that decide have in common."""
+"""Provide the options and the output that the commands which decide on candidates share."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -15,6 +15,8 @@ _MOST_LISTED = 10
 
 
 def decision_command(name: str, description: str) -> click.Command:
+    """Build `kbc accept` or `kbc reject`, which calls the library's function of that `name`."""
+
     @click.command(name, help=description)
     @click.argument("keys", nargs=-1, metavar="[KEY]...")
     @filter_options()
@@ -48,6 +50,7 @@ def decide(call: Callable[..., "kbcomplete.Outcome"], *arguments: Any, **options
 
 
 def show_standings(standings: Sequence["kbcomplete.Standing"]) -> None:
+    """Print each candidate's status, or only a count for each status if there are many."""
     if len(standings) <= _MOST_LISTED:
         lines = [f"{one}." for one in standings]
     else:

@@ -1,4 +1,4 @@
-"""kbc demo"""
+"""Define `kbc demo`, which loads and mines the bundled sample."""
 
 import shlex
 

@@ -1,4 +1,4 @@
-"""kbc evaluate"""
+"""Define `kbc evaluate`, which measures how well mining recovers hidden facts."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""kbc export"""
+"""Define `kbc export`, which writes facts or candidates to a file."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""kbc history"""
+"""Define `kbc history`, which lists past decisions."""
 
 import click
 

@@ -1,4 +1,4 @@
-"""kbc import-decisions"""
+"""Define `kbc import-decisions`, which reads decisions from a marked spreadsheet."""
 
 from typing import Any
 

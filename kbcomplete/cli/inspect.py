@@ -1,4 +1,4 @@
-"""kbc inspect"""
+"""Define `kbc inspect`, which shows how a corpus is read and linked."""
 
 import itertools
 

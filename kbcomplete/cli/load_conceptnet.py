@@ -1,4 +1,4 @@
-"""kbc load-conceptnet"""
+"""Define `kbc load-conceptnet`, which loads ConceptNet into Neo4j."""
 
 import click
 

@@ -1,4 +1,4 @@
-"""The `kbc` command."""
+"""Define the `kbc` entry point, which finds the subcommands and reports their errors."""
 
 import errno
 import io
@@ -14,7 +14,7 @@ from kbcomplete.errors import KbcError, not_utf8
 from kbcomplete.util.plain_text import printable
 from kbcomplete.util.progress import log
 
-#: In the order of use. Each has a module of its name, with a `command` in it.
+#: The commands, in the order of use. Each has a module of the same name that defines `command`.
 COMMANDS = (
     *("demo", "load-conceptnet", "inspect", "mine", "candidates", "browse", "review"),
     *("accept", "reject", "undo", "progress", "history", "runs", "withdraw"),
@@ -24,6 +24,8 @@ COMMANDS = (
 
 
 class _Commands(click.Group):
+    """A click group that imports commands on demand, and prints expected errors as messages."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -59,6 +61,8 @@ def _notes(error: BaseException) -> str:
 
 
 class _AboveProgressBars(logging.Handler):
+    """A log handler that prints to standard error without breaking progress bars."""
+
     def emit(self, record: logging.LogRecord) -> None:
         from tqdm import tqdm
 
@@ -81,7 +85,7 @@ def main() -> None:
     """
     if isinstance(sys.stdout, io.TextIOWrapper):  # a local code page lacks some captions' letters
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are cleared away
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # to remove half-written files
     log.handlers = [_AboveProgressBars()]
     log.setLevel(logging.INFO)
     log.propagate = False

@@ -1,4 +1,4 @@
-"""kbc mine"""
+"""Define `kbc mine`, which proposes candidates from a corpus."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Options that several commands share."""
+"""Define the options that several commands share."""
 
 import functools
 import sys
@@ -59,8 +59,11 @@ force_option = click.option(
 overrule_option = click.option("--overrule", is_flag=True, help="Also change earlier decisions.")
 
 
-def _import_the_driver_alone() -> None:
-    """It imports these wherever they are installed, which is most of a small command's time."""
+def _import_driver_without_dataframes() -> None:
+    """Import the Neo4j driver while hiding pandas and pyarrow from it.
+
+    The driver imports both wherever they are installed, which takes most of a small command's time.
+    """
     hidden = [name for name in ("pandas", "pyarrow") if name not in sys.modules]
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
     try:
@@ -71,7 +74,7 @@ def _import_the_driver_alone() -> None:
 
 
 def with_graph(command: Command) -> Command:
-    """Adds --home and --uri, and passes the graph as the first argument."""
+    """Add --home and --uri to a command, and pass it the connected graph as its first argument."""
 
     @home_option
     @click.option(
@@ -81,7 +84,7 @@ def with_graph(command: Command) -> Command:
     )
     @functools.wraps(command)
     def connected(home: str | None, uri: str | None, **options: Any) -> Any:
-        _import_the_driver_alone()
+        _import_driver_without_dataframes()
         with kbcomplete.connect(home, uri=uri) as graph:
             return command(graph, **options)
 
@@ -89,6 +92,7 @@ def with_graph(command: Command) -> Command:
 
 
 def _all_of(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    """Combine option decorators into one, keeping their order in the help text."""
     return lambda command: functools.reduce(lambda inner, add: add(inner), options[::-1], command)
 
 
@@ -115,7 +119,7 @@ field_options = _all_of(
 
 
 def corpus_option(command: Command) -> Command:
-    """Adds --corpus and the options for its fields, and passes a `Corpus`."""
+    """Add --corpus, --text-field and --id-field to a command, and pass it the `Corpus`."""
 
     @click.option(
         "--corpus",

@@ -1,4 +1,4 @@
-"""kbc predict"""
+"""Define `kbc predict`, which completes or scores a single fact."""
 
 from dataclasses import fields
 from typing import Any

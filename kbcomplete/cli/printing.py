@@ -1,4 +1,4 @@
-"""Tables on standard output, and notes on standard error."""
+"""Print tables on standard output, and notes on standard error."""
 
 import json
 import shlex
@@ -39,7 +39,11 @@ def print_rows(
 def print_records(
     records: Sequence[Any], table_format: str, kind: Any = None, decimals: int | None = None
 ) -> None:
-    """`kind` is the records' dataclass, for when there may be none. `decimals` is for tables."""
+    """Print dataclass instances, with a column for each field.
+
+    `kind` is their dataclass, and is needed if `records` may be empty. `decimals` applies only to
+    the `table` format.
+    """
     columns = [field.name for field in fields(kind or records[0])]
     print_rows(columns, map(as_row, records), table_format, decimals)
 
@@ -53,12 +57,13 @@ def print_candidates(candidates: Iterable[Candidate], table_format: str) -> None
 
 
 def _at_a_glance(row: dict[str, Any]) -> dict[str, Any]:
+    """Adapt a candidate's row for a table: mark new concepts, and keep one text of evidence."""
     new = {end: f"{row[end]} (new)" for end in ("head", "tail") if row[end] in row["proposed"]}
     return row | new | {"evidence": (row["evidence"] or [])[:1]}
 
 
 def same_graph(command: str) -> str:
-    """A command line that reaches the graph which the running command used."""
+    """Return a command line for `command`, with the running command's --home and --uri."""
     options = click.get_current_context().params
     given = [
         part
@@ -76,7 +81,7 @@ def _number(value: float, decimals: int | None) -> str:
 
 
 def _print_table(columns: Sequence[str], rows: Iterable[Row], decimals: int | None) -> None:
-    """Aligned columns. On a terminal the last one wraps, or takes a line of its own."""
+    """Print aligned columns. On a terminal the last one wraps, or takes a line of its own."""
     cells = [list(columns)] + [
         [
             _number(row[name], decimals) if isinstance(row[name], float) else cell_text(row[name])

@@ -1,4 +1,4 @@
-"""kbc progress"""
+"""Define `kbc progress`, which shows how far the review has come."""
 
 import click
 

@@ -1,4 +1,4 @@
-"""kbc qa"""
+"""Define the `kbc qa` commands, which train, evaluate and run a question-answering model."""
 
 from typing import Any
 
@@ -103,13 +103,13 @@ def answer(
         return
     rows = [
         {
-            "question": "" if place else one.question,
+            "question": "" if rank else one.question,
             "choice": one.choices[choice],
             "probability": one.probabilities[choice],
-            "leaned_on": [] if place else one.sentences + one.facts,
+            "leaned_on": [] if rank else one.sentences + one.facts,
         }
         for one in answers
-        for place, choice in enumerate(
+        for rank, choice in enumerate(
             sorted(range(len(one.choices)), key=lambda at: -one.probabilities[at])
         )
     ]

@@ -1,4 +1,4 @@
-"""kbc reject"""
+"""Define `kbc reject`, which rejects candidates so that they are not proposed again."""
 
 from kbcomplete.cli.deciding import decision_command
 

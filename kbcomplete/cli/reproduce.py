@@ -1,4 +1,4 @@
-"""kbc reproduce"""
+"""Define the `kbc reproduce` commands, which run published benchmarks."""
 
 from collections.abc import Callable, Sequence
 from typing import Any

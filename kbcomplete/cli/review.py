@@ -1,4 +1,4 @@
-"""kbc review"""
+"""Define `kbc review`, which shows candidates in the terminal for a decision."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""kbc runs"""
+"""Define `kbc runs`, which lists the mining runs."""
 
 import click
 

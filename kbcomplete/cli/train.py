@@ -1,4 +1,4 @@
-"""kbc train"""
+"""Define `kbc train`, which trains a graph model."""
 
 from typing import Any
 

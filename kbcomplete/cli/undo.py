@@ -1,4 +1,4 @@
-"""kbc undo"""
+"""Define `kbc undo`, which takes back decisions."""
 
 import click
 

@@ -1,4 +1,4 @@
-"""kbc withdraw"""
+"""Define `kbc withdraw`, which removes a run's pending candidates."""
 
 import click
 

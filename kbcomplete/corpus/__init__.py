@@ -1,1 +1,1 @@
-"""Turning users' files into documents, sentences and words."""
+"""Turn a user's files into documents, sentences and words."""

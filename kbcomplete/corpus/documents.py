@@ -1,4 +1,7 @@
-"""A corpus: checked whole, grouped into documents, and kept on disk, not in memory."""
+"""Read a corpus, group its captions into documents, and keep them in a temporary SQLite file.
+
+Every file is read and checked at the start, and the text stays on disk rather than in memory.
+"""
 
 import hashlib
 import itertools
@@ -18,7 +21,8 @@ from kbcomplete.errors import InputError
 from kbcomplete.util.folders import StrPath
 from kbcomplete.util.plain_text import file_name
 
-#: In characters: five films' subtitles. A longer document is cut, as each is paired in one piece.
+#: A document with more characters than this (about five films' subtitles) is split, because all
+#: of a document's mention pairs are built at once.
 LONGEST_DOCUMENT = 500_000
 
 _TABLES = """
@@ -28,7 +32,8 @@ CREATE TABLE document (
 );
 CREATE TABLE sentence (number INTEGER PRIMARY KEY, document INTEGER, text TEXT);
 """
-# Documents in the order in which they first appear; their captions by time if all have one.
+# Documents come in the order in which they first appear. A document's captions are sorted by
+# start time if they all have one.
 _IN_READING_ORDER = """
 SELECT file, grouping, packed FROM caption
 WINDOW together AS (PARTITION BY file, grouping)
@@ -39,16 +44,19 @@ _UNPACK = msgspec.msgpack.Decoder(Caption).decode
 
 
 class Document(NamedTuple):
+    """One unit of counting: the sentences about one video or image, or a caption on its own."""
+
     id: str
     sentences: list[str]
-    #: The number of its first sentence in the corpus.
+    #: The index of its first sentence among all of the corpus's sentences.
     first_sentence: int
 
 
 class Corpus:
-    """The documents in some files, folders or `-` (standard input).
+    """The documents read from some files, folders or `-` (standard input).
 
-    `text_field` and `id_field` name the fields that hold the text and the video or image.
+    `text_field` names the field that holds the text, and `id_field` the field that identifies the
+    video or image.
     """
 
     def __init__(
@@ -64,12 +72,12 @@ class Corpus:
         self.files = _files(self.sources)
         self.sentence_count = 0
         self._document_count = 0
-        # A database without a name is a temporary file that goes with the process.
+        # A database without a name is a temporary file that SQLite deletes by itself.
         self._store = sqlite3.connect("", check_same_thread=False)
         weakref.finalize(self, self._store.close)
         try:
             self._store.executescript(_TABLES)
-            rows = _rows(self.files.values(), Fields(text_field, id_field))
+            rows = _caption_rows(self.files.values(), Fields(text_field, id_field))
             self._store.executemany("INSERT INTO caption VALUES (?, ?, ?, ?)", rows)
             self.digest = self._group_captions()
         except sqlite3.OperationalError as error:
@@ -82,7 +90,7 @@ class Corpus:
 
     @property
     def source_names(self) -> list[str]:
-        """What models and runs record of the sources: no folders."""
+        """The sources' names without their folders, as models and runs record them."""
         return list(map(file_name, self.sources))
 
     def __len__(self) -> int:
@@ -92,6 +100,7 @@ class Corpus:
         return self.documents(range(len(self)))
 
     def documents(self, numbers: Iterable[int]) -> Iterator[Document]:
+        """Yield the documents with these indices."""
         for number in numbers:
             rows = self._store.execute(
                 "SELECT id, first, text FROM document JOIN sentence"
@@ -102,7 +111,7 @@ class Corpus:
             yield Document(rows[0][0], [text for *_, text in rows], rows[0][1])
 
     def window(self, number: int) -> list[str]:
-        """A sentence, and the next one if its document goes on."""
+        """Return the sentence with this index, and the next one if it is in the same document."""
         rows = self._store.execute(
             "SELECT document, text FROM sentence WHERE number IN (?, ?) ORDER BY number",
             (number, number + 1),
@@ -110,9 +119,9 @@ class Corpus:
         return [text for document, text in rows if document == rows[0][0]]
 
     def fingerprints(self) -> Iterator[int]:
-        """A number a document, the same in whatever file or under whatever id its text comes.
+        """Yield an integer for each document that depends on its text, not on its file or id.
 
-        Documents that read the same within one file are told apart by their order.
+        Identical documents within one file get consecutive integers, so each of them counts.
         """
         rows = self._store.execute(
             "SELECT hash + row_number() OVER (PARTITION BY file, hash ORDER BY number)"
@@ -121,7 +130,7 @@ class Corpus:
         return (fingerprint for (fingerprint,) in rows)
 
     def samples(self, size: int) -> Iterator[tuple[str, list[str]]]:
-        """Each file's name, and about `size` sentences from all over it."""
+        """Yield each file's name with about `size` sentences, evenly spaced through the file."""
         names = list(self.files.values())
         spans = "SELECT file, min(first), max(first + count) FROM document GROUP BY file"
         for file, first, end in self._store.execute(spans).fetchall():
@@ -129,11 +138,12 @@ class Corpus:
             yield names[file], [self.window(number)[0] for number in numbers]
 
     def _group_captions(self) -> str:
+        """Turn the stored captions into documents, and return a digest of their text."""
         digest = hashlib.sha256()
         ordered = self._store.execute(_IN_READING_ORDER)
         for (file, _), rows in itertools.groupby(ordered, key=lambda row: row[:2]):
             captions = [_UNPACK(packed) for *_, packed in rows]
-            for sentences in _within_limit(sentences_of(captions)):
+            for sentences in _split_long_document(sentences_of(captions)):
                 self._add(captions[0].document, file, sentences)
                 digest.update("\n".join([*sentences, "\n"]).encode())
         self._store.execute("DELETE FROM caption")
@@ -148,7 +158,7 @@ class Corpus:
         )
         self._store.executemany(
             "INSERT INTO sentence VALUES (?, ?, ?)",
-            ((place, number, text) for place, text in enumerate(sentences, first)),
+            ((index, number, text) for index, text in enumerate(sentences, first)),
         )
         self._document_count += 1
         self.sentence_count += len(sentences)
@@ -161,20 +171,23 @@ def as_corpus(source: CorpusSource) -> Corpus:
     return source if isinstance(source, Corpus) else Corpus(source)
 
 
-def _rows(files: Iterable[str], fields: Fields) -> Iterator[tuple[int, str, float | None, bytes]]:
-    # Ids are a file's own: 1 in one file has nothing to do with 1 in another.
+def _caption_rows(
+    files: Iterable[str], fields: Fields
+) -> Iterator[tuple[int, str, float | None, bytes]]:
+    """Yield a row of the `caption` table for each caption that is not blank."""
+    # Rows carry the file's number, because id 1 in one file is unrelated to id 1 in another.
     for number, file in enumerate(files):
-        for place, caption in enumerate(read_captions(file, fields)):
+        for index, caption in enumerate(read_captions(file, fields)):
             if (
                 "".join(caption.text).strip()
                 if isinstance(caption.text, list)
                 else caption.text.strip()
             ):
-                group = f"#{place}" if caption.group is None else f"={caption.group}"
+                group = f"#{index}" if caption.group is None else f"={caption.group}"
                 yield number, group, caption.start, msgspec.msgpack.encode(caption)
 
 
-def _within_limit(sentences: list[str]) -> Iterator[list[str]]:
+def _split_long_document(sentences: list[str]) -> Iterator[list[str]]:
     start, size = 0, 0
     for end, sentence in enumerate(sentences):
         if (size := size + len(sentence)) > LONGEST_DOCUMENT and end > start:
@@ -184,7 +197,7 @@ def _within_limit(sentences: list[str]) -> Iterator[list[str]]:
 
 
 def _files(sources: list[str]) -> dict[Path, str]:
-    """Each file once, with folders opened."""
+    """Map each distinct file's real path to its given name, searching folders recursively."""
     files: dict[Path, str] = {}
     for source in sources:
         found = _files_in(Path(source)) if Path(source).is_dir() else [source]

@@ -1,4 +1,4 @@
-"""Noticing text that is not English. Its words would link to concepts by accident."""
+"""Detect text that is not English, since its words would link to concepts by accident."""
 
 import simplemma
 
@@ -8,7 +8,7 @@ from kbcomplete.errors import InputError
 
 _SENTENCES_A_FILE = 200
 _FEWEST_LETTERS = 15
-#: Of a text's letters, the least share in words that an English dictionary has.
+#: A text is English if at least this share of its letters is in words of the English dictionary.
 _ENGLISH_SHARE = 0.6
 
 
@@ -21,6 +21,7 @@ def english_corpus(source: CorpusSource) -> Corpus:
 
 
 def language_complaint(corpus: Corpus) -> str | None:
+    """Return a message that names a file which is not English, or None if all are English."""
     foreign = [name for name, sample in corpus.samples(_SENTENCES_A_FILE) if _is_foreign(sample)]
     if not foreign:
         return None

@@ -1,9 +1,10 @@
-"""Sentences and their tokens."""
+"""Split text into sentences, and sentences into tokens."""
 
 import re
 import unicodedata
 
-#: A longer sentence is cut into several, so that pairing stays linear in the text.
+#: A longer sentence is cut into several, so that the number of mention pairs grows only linearly
+#: with the length of the text.
 MOST_TOKENS = 120
 
 _TOKEN = re.compile(
@@ -21,22 +22,25 @@ _SENTENCE_END = re.compile(
 
 
 def tokenise(sentence: str) -> list[str]:
-    """Lower-cased words, numbers and the punctuation that ends a phrase."""
+    """Return the lower-cased words, numbers and phrase-ending punctuation marks of a sentence."""
     return [token.lower() for token in _TOKEN.findall(sentence)]
 
 
 def token_spans(sentence: str) -> list[tuple[int, int]]:
-    """Where each token starts and ends."""
+    """Return the start and end of each token, as character offsets."""
     return [token.span() for token in _TOKEN.finditer(sentence)]
 
 
 def split_sentences(text: str) -> list[str]:
-    """The sentences of running text."""
+    """Split running text into sentences at its punctuation."""
     return [part for one in _SENTENCE_END.split(_tidy(text)) for part in as_sentences(one)]
 
 
 def as_sentences(sentence: str) -> list[str]:
-    """Text that its author calls one sentence: none if it is blank, several if it is huge."""
+    """Return text that is already one sentence as a list, cut every `MOST_TOKENS` tokens.
+
+    The list is empty if the text is blank.
+    """
     sentence = _tidy(sentence)
     if len(sentence) <= MOST_TOKENS:
         return [sentence] if sentence else []

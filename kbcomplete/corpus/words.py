@@ -1,4 +1,4 @@
-"""What linking needs to know of English words."""
+"""Provide the English word lists and lemmas that linking phrases to concepts relies on."""
 
 import functools
 
@@ -9,7 +9,7 @@ def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-#: Words that name no concept by themselves. Words that can (fire, back, move) are not here.
+#: These words name no concept by themselves. Words that can (fire, back, move) are left out.
 FUNCTION_WORDS = word_set(
     """
     a about above across after again against all almost along already also although always am
@@ -25,7 +25,7 @@ FUNCTION_WORDS = word_set(
     which while who whom whose why will with within without would yet you your yours yourself
     """
 )
-#: ConceptNet writes "brush teeth" for "brushes her teeth".
+#: These are skipped inside a phrase: ConceptNet writes "brush teeth" for "brushes her teeth".
 DETERMINERS = word_set("a an the his her their its my our your some")
 #: The function words that can end a phrase, as in "warm up".
 PARTICLES = word_set("up down out off over")

@@ -1,4 +1,4 @@
-"""The whole job on a small sample, in a home of its own.
+"""Run the demo: load a small bundled graph into a separate home folder, and mine its captions.
 
 The sample's facts and captions are model-written for this project. They are not ConceptNet's.
 """
@@ -27,7 +27,10 @@ class Sample(NamedTuple):
 
 
 def demo_graph(home: StrPath | None = None) -> Graph:
-    """Always a managed server, in the folder `demo` of `home`: never the user's own graph."""
+    """Return the demo's graph, on a managed server in the subfolder `demo` of `home`.
+
+    It is never the user's own graph.
+    """
     return Graph(home_folder(home) / DEMO_FOLDER)
 
 
@@ -54,7 +57,7 @@ def write_sample(folder: StrPath, *, force: bool = False) -> Sample:
 
 
 def sample_facts() -> Iterator[Triple]:
-    """A line of facts.txt reads `head: Relation tail, tail; Relation tail`."""
+    """Yield the facts of facts.txt, whose lines read `head: Relation tail, tail; Relation tail`."""
     for line in FACTS.read_text(encoding="utf-8").splitlines():
         if line and not line.startswith("#"):
             head, claims = line.split(": ")

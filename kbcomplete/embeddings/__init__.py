@@ -1,1 +1,1 @@
-"""Frozen vectors for words and phrases, and their cache."""
+"""Compute and cache frozen vectors for words and phrases."""

@@ -1,4 +1,4 @@
-"""The encoders that give the graph model its vectors."""
+"""Load the text encoders that give the graph model its input vectors."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,15 +15,15 @@ from kbcomplete.model.device import mixed_precision
 from kbcomplete.settings import ModelSettings
 from kbcomplete.util.arrays import Array
 
-#: A file of word vectors must know some of this many best connected concepts.
+#: A file of word vectors is checked for coverage against this many best-connected concepts.
 _CONCEPTS_CHECKED = 1000
 
 
 @dataclass(frozen=True)
 class Embedder:
-    """One encoder for all phrases, and optionally a larger one for the concepts in pairs.
+    """One encoder for all phrases, and optionally a larger one for the concepts in scored pairs.
 
-    The larger one is too slow for the neighbours, which are ten times as many.
+    The larger one is too slow for those concepts' neighbours, which are ten times as many.
     """
 
     embed: PhraseVectors
@@ -35,6 +35,7 @@ class Embedder:
 
     @property
     def detail_size(self) -> int:
+        """The width of the larger encoder's vectors, or 0 if there is no larger encoder."""
         return self.larger.size if self.larger else 0
 
     @property

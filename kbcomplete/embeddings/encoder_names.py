@@ -1,4 +1,4 @@
-"""The hub models that kbc uses unless told otherwise."""
+"""Name the Hugging Face models that kbc uses by default, and pin each to a commit."""
 
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 LARGE_ENCODER = "sentence-transformers/all-mpnet-base-v2"

@@ -1,4 +1,4 @@
-"""Frozen phrase vectors. A phrase is embedded when first needed, and then kept in the cache."""
+"""Embed phrases with a frozen encoder, and cache the vectors so that each is computed once."""
 
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
@@ -19,7 +19,8 @@ from kbcomplete.util.progress import log
 from kbcomplete.util.sequences import batches
 
 _WORTH_A_NOTE = 20_000
-#: Their mean is taken from every vector, so that unrelated phrases have a cosine near zero.
+#: The mean vector of these words is subtracted from every vector, so that unrelated phrases have
+#: a cosine similarity near zero.
 _ORDINARY_WORDS = word_set(
     """
     air animal answer arm ball bed bird black boat book bread bridge build buy car carry chair child
@@ -34,9 +35,10 @@ _ORDINARY_WORDS = word_set(
 
 
 class PhraseVectors:
-    """`source` is a file of word vectors, a model's folder, or a model's name on the hub.
+    """A cached function from phrases to vectors.
 
-    `precision` gives the context in which a model runs, such as an autocast.
+    `source` is a file of word vectors, a model's folder, or a model's name on the hub. `precision`
+    returns the context in which a model runs, such as an autocast.
     """
 
     def __init__(self, source: str, device: torch.device, precision: Precision) -> None:
@@ -47,14 +49,20 @@ class PhraseVectors:
         self.identity, self.size = self._encoder.identity, self._encoder.size
 
     def __call__(self, phrases: Sequence[str]) -> Array:
-        """Unit vectors, [phrases, size]."""
-        vectors = self._as_encoded(phrases)
+        """Return [phrases, size] in float16: normalise(v - mean), for each unit vector v.
+
+        The mean is that of the unit vectors of `_ORDINARY_WORDS`.
+        """
+        vectors = self._uncentred(phrases)
         for part in torch.from_numpy(vectors).split(8192):
             part.copy_(torch.nn.functional.normalize(part.float() - self._centre))
         return vectors
 
     def require_coverage(self, phrases: Callable[[], Sequence[str]]) -> None:
-        """Refuse a file that knows almost none of the `phrases()`. A model knows every phrase."""
+        """Refuse a file of word vectors that knows almost none of the `phrases()`.
+
+        A transformer can embed any phrase, so it is not checked.
+        """
         if isinstance(self._encoder, WordVectors):
             self._encoder.require_coverage(phrases())
 
@@ -65,24 +73,30 @@ class PhraseVectors:
 
     @cached_property
     def _centre(self) -> torch.Tensor:
-        return torch.from_numpy(self._as_encoded(sorted(_ORDINARY_WORDS))).float().mean(0)
+        return torch.from_numpy(self._uncentred(sorted(_ORDINARY_WORDS))).float().mean(0)
 
-    def _as_encoded(self, phrases: Sequence[str]) -> Array:
+    def _uncentred(self, phrases: Sequence[str]) -> Array:
+        """Return [phrases, size]: the encoder's unit vectors, before the mean is subtracted."""
         file = cache_folder("vectors") / f"{self.identity[:12]}.sqlite"
-        places = {phrase: place for place, phrase in enumerate(dict.fromkeys(phrases))}
-        vectors = np.empty((len(places), self.size), np.float16)
+        row_of_phrase = {phrase: row for row, phrase in enumerate(dict.fromkeys(phrases))}
+        vectors = np.empty((len(row_of_phrase), self.size), np.float16)
         try:
             with closing(sqlite3.connect(file, timeout=120)) as cache:
-                for phrase, packed in self._through_cache(cache, sorted(places)):
-                    vectors[places[phrase]] = np.frombuffer(packed, np.float16)
+                for phrase, packed in self._through_cache(cache, sorted(row_of_phrase)):
+                    vectors[row_of_phrase[phrase]] = np.frombuffer(packed, np.float16)
         except sqlite3.DatabaseError as error:
             remedy = "Free some disk space" if "full" in str(error) else "Delete it"
             raise ModelError(f"The cache {file} is unusable ({error}). {remedy}.") from error
-        return vectors if len(places) == len(phrases) else vectors[[places[one] for one in phrases]]
+        return (
+            vectors
+            if len(row_of_phrase) == len(phrases)
+            else vectors[[row_of_phrase[one] for one in phrases]]
+        )
 
     def _through_cache(
         self, cache: sqlite3.Connection, phrases: list[str]
     ) -> Iterator[tuple[str, bytes]]:
+        """Yield each phrase with its vector's bytes, embedding and storing those not cached."""
         cache.execute("CREATE TABLE IF NOT EXISTS vector (phrase TEXT PRIMARY KEY, packed BLOB)")
         missing: list[str] = []
         for batch in batches(phrases, 900):
@@ -101,5 +115,5 @@ class PhraseVectors:
 
 
 def phrase_vectors(source: str) -> PhraseVectors:
-    """On the CPU: for a few phrases, or for the source's identity."""
+    """Open `source` on the CPU, which is enough to embed a few phrases or to read its identity."""
     return PhraseVectors(source, torch.device("cpu"), nullcontext)

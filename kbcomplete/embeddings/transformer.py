@@ -1,4 +1,4 @@
-"""Phrase vectors from a transformer: the mean of its last states."""
+"""Embed phrases with a transformer, as the mean of its last hidden states over the tokens."""
 
 import hashlib
 import itertools
@@ -18,15 +18,16 @@ from kbcomplete.util.progress import progress_bar
 
 Precision = Callable[[], AbstractContextManager[Any]]
 
-#: None of them can run code.
+#: Only these files of a model are fetched, and none of them can run code.
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
+#: Weights with these prefixes do not affect the vectors, so a model may lack them.
 _UNUSED = ("pooler.", "decoder.")
 _TOKENS_A_BATCH = 2048
 _MOST_PIECES = 32
 
 
 class Transformer:
-    """`source` is a folder, or a model's name on the hub."""
+    """A frozen transformer encoder. `source` is a folder, or a model's name on the hub."""
 
     def __init__(self, source: str, device: torch.device, precision: Precision) -> None:
         self._source, self._device, self._precision = source, device, precision
@@ -49,6 +50,7 @@ class Transformer:
             raise ModelError(f"The config.json of {source} is damaged ({error}).") from error
 
     def embed(self, phrases: list[str]) -> Iterator[tuple[Sequence[str], torch.Tensor]]:
+        """Yield batches of phrases with their vectors, [batch, size], shortest phrases first."""
         tokenizer, network = self.loaded
         pieces = [tokenizer.encode(phrase).ids or [0] for phrase in phrases]
         by_length = sorted(zip(pieces, phrases, strict=True), key=lambda row: len(row[0]))
@@ -67,7 +69,7 @@ class Transformer:
 
     @cached_property
     def loaded(self) -> tuple[Any, Any]:
-        """The tokenizer and the network."""
+        """The tokenizer and the network, which are loaded on first use."""
         from tokenizers import Tokenizer
         from transformers import AutoModel, logging
 
@@ -76,7 +78,8 @@ class Transformer:
         logging.disable_progress_bar()
         try:
             tokenizer = Tokenizer.from_file(str(self.folder / "tokenizer.json"))
-            # Loading must not move the seeded generator: a cold cache would change a model.
+            # Loading must not advance the seeded random generator. Otherwise a trained model
+            # would depend on whether its vectors were already cached.
             with torch.random.fork_rng(devices=[]):
                 network, report = AutoModel.from_pretrained(
                     self.folder,
@@ -91,7 +94,7 @@ class Transformer:
             logging.set_verbosity(verbosity)
             if had_bars:
                 logging.enable_progress_bar()
-        # transformers fills these in at random.
+        # Missing weights are an error, because transformers fills them in at random.
         if lacking := sorted(one for one in report["missing_keys"] if not one.startswith(_UNUSED)):
             raise ModelError(
                 f"The weights of {self._source} lack {lacking[0]}. A model that needs code of its "
@@ -104,10 +107,10 @@ class Transformer:
 
 
 def _hub_file(model: str, name: str, revision: str | None) -> Path:
-    """The hub is asked only for what its cache lacks."""
+    """Return the local path of a model's file, downloading it only if it is not cached."""
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-    with suppress(ValueError):  # a name that the hub would not take: it says so below
+    with suppress(ValueError):  # an invalid name is reported by the download below
         if isinstance(cached := try_to_load_from_cache(model, name, revision=revision), str):
             return Path(cached)
     try:
@@ -120,7 +123,10 @@ def _hub_file(model: str, name: str, revision: str | None) -> Path:
 
 
 def _why_not_fetched(error: BaseException) -> str:
-    """Give the cause and the remedy. The hub's client wraps most answers in a network error."""
+    """Describe why a download failed, and what to do about it.
+
+    The hub's client wraps most HTTP errors in a network error, so the chain of causes is searched.
+    """
     from huggingface_hub import errors
 
     from kbcomplete.util.download import refusal

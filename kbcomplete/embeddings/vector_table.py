@@ -1,4 +1,4 @@
-"""A fixed table of vectors, with a row for each concept and word that some batches will need."""
+"""Build a fixed table of vectors, with a row for each concept and word that some batches need."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -18,15 +18,15 @@ _ROWS_AT_ONCE = 200_000
 
 @dataclass(frozen=True)
 class VectorTable:
-    """The rows are the concepts in the order of their ids, and then the words."""
+    """A table of vectors whose rows are the concepts, in the order of their ids, then the words."""
 
     #: [rows, size]: unit vectors, on the CPU.
     vectors: torch.Tensor
-    #: By a concept's row: its name, or its URI, such as `/c/fr/chat`, if it is not English.
+    #: For each concept's row: its name, or its URI, such as `/c/fr/chat`, if it is not English.
     names: list[str]
-    #: By a concept's row: its number of facts.
+    #: For each concept's row: its number of facts.
     degrees: Array
-    #: By concept id: its row, or -1 for a concept that the table lacks.
+    #: For each concept id: its row, or -1 for a concept that the table lacks.
     row_of_concept: Indices
     row_of_word: Mapping[str, int]
 

@@ -1,4 +1,4 @@
-"""Phrase vectors from a GloVe, fastText or word2vec file: the mean of the words' vectors."""
+"""Embed phrases with a GloVe, fastText or word2vec file, as the mean of their words' vectors."""
 
 import codecs
 import hashlib
@@ -27,7 +27,7 @@ _HEADER = re.compile(rb"(\d+) (\d+)")
 
 
 class WordVectors:
-    """The file is checked whole and copied into the cache, once."""
+    """A file of word vectors, which is checked and copied into an SQLite cache on first use."""
 
     def __init__(self, path: Path) -> None:
         self._path, self.identity = path, digest(path)
@@ -43,7 +43,8 @@ class WordVectors:
             self.size: int = words.execute("SELECT length(packed) / 4 FROM word").fetchone()[0]
             by_uri = "SELECT 1 FROM word WHERE text > ? AND text < ?"
             if words.execute(by_uri, (b"/c/en/", b"/c/en0")).fetchone():
-                # Under the file's own digest, release 0.1.0 kept random vectors for these keys.
+                # A file keyed by ConceptNet URIs gets another identity, because a cache written
+                # by release 0.1.0 holds random vectors for it under the file's own digest.
                 self.identity = hashlib.sha256(f"{self.identity} by URI".encode()).hexdigest()
 
     def require_coverage(self, phrases: Sequence[str]) -> None:
@@ -67,14 +68,18 @@ class WordVectors:
             words.commit()
 
     def embed(self, phrases: list[str]) -> Iterator[tuple[Sequence[str], torch.Tensor]]:
+        """Yield batches of phrases with their vectors, [batch, size]."""
         with closing(sqlite3.connect(self._file)) as words:
             for batch in batches(phrases):
-                yield batch, torch.from_numpy(np.stack([self._of(words, one) for one in batch]))
+                yield (
+                    batch,
+                    torch.from_numpy(np.stack([self._vector_of(words, one) for one in batch])),
+                )
 
-    def _of(self, words: sqlite3.Connection, phrase: str) -> Array:
+    def _vector_of(self, words: sqlite3.Connection, phrase: str) -> Array:
         if (vector := _mean_vector(words, phrase)) is not None:
             return vector
-        # Unknown phrases must not all look alike.
+        # An unknown phrase gets a random vector seeded by its text, so that they do not all match.
         random = np.random.default_rng(zlib.crc32(phrase.encode()))
         return random.standard_normal(self.size, np.float32)
 
@@ -102,7 +107,11 @@ def _mean_vector(words: sqlite3.Connection, phrase: str) -> Array | None:
 
 
 def read_word_vectors(path: Path) -> Iterator[tuple[bytes, Array]]:
-    """A name with `.bin` in it is word2vec's binary form. Words stay bytes: some are not UTF-8."""
+    """Yield each word of a file with its vector. Words stay bytes, since some are not UTF-8.
+
+    A file with `.bin` among its suffixes is read as word2vec's binary format, and any other as
+    text.
+    """
     rows = _binary_rows(path) if ".bin" in path.suffixes else _text_rows(path)
     count = 0
     for count, (word, vector) in enumerate(rows, 1):
@@ -120,7 +129,7 @@ def _text_rows(path: Path) -> Iterator[tuple[bytes, Array]]:
         if not size and (header := _HEADER.fullmatch(line)):
             promised, size = map(int, header.groups())
         elif line:
-            # From the right, since a few of GloVe's words hold spaces.
+            # The line is split from the right, since a few of GloVe's words hold spaces.
             word, *values = line.rsplit(None, size or -1)
             size = size or len(values)
             try:

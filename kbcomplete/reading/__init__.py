@@ -1,1 +1,1 @@
-"""Finding the graph's concepts in sentences, and counting which of them occur together."""
+"""Find the graph's concepts in sentences, and count which of them occur together."""

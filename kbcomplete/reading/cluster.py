@@ -1,4 +1,4 @@
-"""Running a function on each shard of a corpus: here, or on a Dask cluster."""
+"""Run a function on each shard of a corpus, in this process or on a Dask cluster."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -9,7 +9,7 @@ from kbcomplete.errors import InputError, ServerError
 
 Result = TypeVar("Result")
 _CONNECT_SECONDS, _WORKER_SECONDS = 10, 60
-#: In flight for each thread of the cluster. The corpus is streamed, not sent whole.
+#: This many shards are in flight for each worker thread, so the corpus is never sent whole.
 _SHARDS_A_THREAD = 3
 
 
@@ -17,7 +17,7 @@ class ShardMap(Protocol):
     def __call__(
         self, function: Callable[..., Result], shards: Iterable[Any], *shared: Any
     ) -> Iterator[Result]:
-        """`function(shard, *shared)` for each shard, in their order."""
+        """Yield `function(shard, *shared)` for each shard, in the order of the shards."""
 
 
 def locally(
@@ -28,6 +28,7 @@ def locally(
 
 @contextmanager
 def shard_map(scheduler: str | None) -> Iterator[ShardMap]:
+    """Provide a `ShardMap` that runs on the Dask cluster at `scheduler`, or locally for None."""
     if scheduler is None:
         yield locally
         return
@@ -45,7 +46,8 @@ def shard_map(scheduler: str | None) -> Iterator[ShardMap]:
     def remotely(
         function: Callable[..., Result], shards: Iterable[Any], *shared: Any
     ) -> Iterator[Result]:
-        # As tasks, not scattered: the scheduler can make them again when a worker dies.
+        # Shared values go as tasks, not by `scatter`, so that the scheduler can recreate them
+        # when a worker dies.
         sent = [client.submit(_itself, one, pure=False) for one in shared]
         running: deque[Any] = deque()
         most = _SHARDS_A_THREAD * sum(client.nthreads().values())

@@ -1,4 +1,4 @@
-"""The sentences behind a pair's meetings."""
+"""Choose the sentences that are shown as evidence that two concepts occur together."""
 
 import functools
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from kbcomplete.reading.mention_pairs import NO_MENTION_PAIR, MentionPairs
 from kbcomplete.util.arrays import Array
 
 MOST_SENTENCES = 3
-#: Between two phrases, these words speak for the relation.
+#: These words suggest the relation when they stand between the two phrases.
 _CUES = {
     "IsA": word_set("is are was were like as other including"),
     "PartOf": word_set("of with has s"),
@@ -22,33 +22,45 @@ _CUES = {
     "HasProperty": word_set("is are was were"),
     "Causes": word_set("causes causing makes making"),
 }
+#: Such words count only if the phrases are in one sentence, at most this many tokens apart.
 _MOST_BETWEEN = 5
 
 
 class Evidence:
-    """`meetings` has a row a pair, the nearest meeting first."""
+    """The sentences in which each of some pairs of concepts occurs.
+
+    `mention_pairs` is [pairs, MENTION_PAIRS_KEPT], as in `CooccurrenceCounts`: each row has one
+    pair's packed mention pairs, the best first.
+    """
 
     def __init__(self, corpus: Corpus, mention_pairs: Array) -> None:
         @functools.lru_cache(maxsize=1 << 17)
         def window(number: int) -> tuple[int, list[str], tuple[str, str, str]]:
+            """Return a window's first-sentence length, its tokens, and its three possible texts.
+
+            The texts are the first sentence, both sentences, and the second sentence.
+            """
             sentences = corpus.window(number)
             texts = (sentences[0], " ".join(sentences), sentences[-1])
             return len(tokenise(sentences[0])), tokenise(texts[1]), texts
 
-        #: By pair: the sentence that holds both phrases or the two that do, and the words between.
+        #: For each pair, this maps the one or two sentences that hold both phrases to the tokens
+        #: between the phrases.
         self._found: list[dict[str, Sequence[str]]] = [{} for _ in mention_pairs]
         rows, _ = real = (mention_pairs != NO_MENTION_PAIR).nonzero()
-        _, *met = MentionPairs.unpack(mention_pairs[real])
-        columns = (column.tolist() for column in (rows, *met))
+        _, *fields = MentionPairs.unpack(mention_pairs[real])
+        columns = (column.tolist() for column in (rows, *fields))
         for row, number, one, length, other, other_length in zip(*columns, strict=True):
             middle, tokens, texts = window(number)
             start, end = (one + length, other) if one < other else (other + other_length, one)
-            halves = (one >= middle) + (other >= middle)
-            near = halves != 1 and end - start <= _MOST_BETWEEN
-            self._found[row].setdefault(texts[halves], tokens[start:end] if near else ())
+            in_second_sentence = (one >= middle) + (other >= middle)
+            near = in_second_sentence != 1 and end - start <= _MOST_BETWEEN
+            self._found[row].setdefault(
+                texts[in_second_sentence], tokens[start:end] if near else ()
+            )
 
     def of(self, pair: int, relation: str) -> list[str]:
-        """Sentences that word the relation come first."""
+        """Return the evidence for one pair, putting first the texts that suggest `relation`."""
         found, cues = self._found[pair], _CUES.get(relation)
         texts = sorted(found, key=lambda text: cues.isdisjoint(found[text])) if cues else found
         return list(texts)[:MOST_SENTENCES]

@@ -1,4 +1,4 @@
-"""How a corpus is read and linked."""
+"""Show how a corpus is split into documents and sentences, and which concepts are found in them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,6 +13,8 @@ from kbcomplete.reading.linked_corpus import linker_for
 
 @dataclass(frozen=True)
 class LinkedDocument:
+    """A document with the concepts that each of its sentences names."""
+
     id: str
     sentences: list[str]
     #: For each sentence, the names of the concepts in it.
@@ -20,7 +22,7 @@ class LinkedDocument:
 
 
 def inspect(graph: Graph, corpus: CorpusSource) -> Iterator[LinkedDocument]:
-    """The corpus's documents, with the concepts that mining finds in each sentence."""
+    """Yield the corpus's documents, with the concepts that mining finds in each sentence."""
     corpus = as_corpus(corpus)
     require_loaded(graph)
     linker = linker_for(graph)

@@ -1,4 +1,4 @@
-"""A corpus, linked to the graph's concepts."""
+"""Link a corpus to the graph's concepts, and count which of them occur together."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -18,7 +18,8 @@ from kbcomplete.reading.new_phrases import PhraseCounts, count_phrases, new_phra
 from kbcomplete.util.arrays import ConceptIds
 from kbcomplete.util.progress import progress_bar
 
-#: With fewer linked pairs than this, a corpus would teach the text side only noise.
+#: If the graph links fewer of a corpus's pairs than this, the model would learn only noise from
+#: the text.
 FEWEST_FOR_TEXT = 200
 
 
@@ -34,7 +35,7 @@ class LinkedCorpus:
     linker: Linker
     #: The corpus's distinct tokens, sorted.
     vocabulary: list[str]
-    #: The recurring phrases that the graph lacks, by provisional ids that it has not given out.
+    #: The recurring phrases that the graph lacks, under provisional ids that no concept has.
     new_concepts: dict[int, str]
     counted: CooccurrenceCounts
     #: The sorted ids of all concepts that the corpus names, new ones included.
@@ -76,6 +77,7 @@ def link_corpus(graph: Graph, corpus: Corpus, scheduler: str | None = None) -> L
 
 
 def _shards(activity: str, corpus: Corpus) -> Iterator[list[Document]]:
+    """Yield the corpus's shards, showing a progress bar labelled `activity`."""
     with progress_bar(activity, len(corpus), " documents") as bar:
         for shard in shards(corpus):
             yield shard

@@ -1,4 +1,4 @@
-"""Finding the graph's concepts in sentences."""
+"""Find the mentions of the graph's concepts in tokenised sentences."""
 
 import copy
 import re
@@ -14,17 +14,19 @@ from kbcomplete.corpus.words import (
     lemma,
 )
 
-#: In tokens of the sentence, determiners included.
+#: A mention spans at most this many tokens of the sentence, determiners included.
 LONGEST_PHRASE = 6
 
 _PLAIN_NAME = re.compile(r"[^\W_]+(?:[ '-][^\W_]+)*")
 
 Phrase = tuple[str, ...]
-#: From words to the names and ids of the concepts that start with one of them.
+#: A function that takes words, and returns the id by name of each concept that starts with one.
 Lookup = Callable[[Sequence[str]], dict[str, int]]
 
 
 class Mention(NamedTuple):
+    """A phrase that names a concept: the concept's id, and the phrase's span in tokens."""
+
     concept: int
     start: int
     length: int
@@ -35,9 +37,10 @@ def _no_concepts(words: Sequence[str]) -> dict[str, int]:
 
 
 class Linker:
-    """Links every phrase that names a concept, as written or by its lemmas, nested ones too.
+    """A matcher that finds every phrase which names a concept, as written or by its lemmas.
 
-    It asks the graph only about the words that it meets.
+    It also finds phrases nested in longer ones. It asks the graph only about words that occur in
+    the text.
     """
 
     def __init__(self, lookup: Lookup = _no_concepts) -> None:
@@ -49,17 +52,21 @@ class Linker:
         self._beginnings: set[Phrase] = set()
 
     def link(self, sentences: Sequence[Sequence[str]]) -> list[list[Mention]]:
-        """The mentions in each tokenised sentence, by position."""
+        """Return the mentions in each tokenised sentence, in the order in which they start."""
         self.learn(token for tokens in sentences for token in tokens)
         return [self._mentions(tokens) for tokens in sentences]
 
     def offline(self) -> "Linker":
-        """One that can be sent to another process. It links the tokens that this has learned."""
+        """Return a copy that never asks the graph, and so can be sent to another process.
+
+        The copy finds only the concepts that this linker has fetched or been given.
+        """
         detached = copy.copy(self)
         detached._lookup = _no_concepts
         return detached
 
     def learn(self, tokens: Iterable[str]) -> None:
+        """Lemmatise the tokens not seen before, and fetch the concepts that start with them."""
         first_words: set[str] = set()
         for token in set(tokens).difference(self._forms):
             forms = (token,) if token in FUNCTION_WORDS else (token, lemma(token))
@@ -70,7 +77,7 @@ class Linker:
         self._asked |= first_words
 
     def add(self, found: Mapping[str, int]) -> None:
-        """Link these names too, to these ids."""
+        """Add concepts to link to, given as a mapping from name to id."""
         # Where names share their tokens, the plainest wins: "t shirt" over "t-shirt".
         for name in sorted(found, key=lambda name: (len(name), name)):
             if (phrase := _phrase(name)) and phrase not in self._concepts:
@@ -103,7 +110,7 @@ class Linker:
 
 
 def _phrase(name: str) -> Phrase:
-    """The tokens by which a concept is found: none for a name that text would match by accident."""
+    """Return the tokens that match a concept's name, or () if text would match it by accident."""
     if not _PLAIN_NAME.fullmatch(name) or name != name.lower():
         return ()
     words = tokenise(name)

@@ -1,29 +1,36 @@
-"""A meeting is one place where two concepts occur together, packed into one integer.
+"""Pack mention pairs into one integer each, and unpack them.
 
-Its highest bits are its cost as evidence, so that sorting puts the best meetings first.
+A mention pair is one occurrence of two concepts together in a text. The highest bits hold its cost,
+which is lower for better evidence, so sorting puts the best mention pairs first.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from kbcomplete.util.arrays import Array
+from kbcomplete.util.arrays import Array, Indices
 
+#: This value pads rows, and sorts after every real mention pair.
 NO_MENTION_PAIR = np.iinfo(np.int64).max
 COSTS = 1 << 10
+#: The number of values that each field of `MentionPairs` can take.
 _SHAPE = (COSTS - 1, 1 << 31, 256, 8, 256, 8)
 
 
 class MentionPairs(NamedTuple):
-    """Positions count tokens from the start of the window: two consecutive sentences."""
+    """The fields of some mention pairs, as arrays of one shape.
+
+    Starts and lengths are in tokens. Starts count from the beginning of the window, which is two
+    consecutive sentences.
+    """
 
     cost: Array
-    #: The number of the window's first sentence in the corpus.
-    window: Array
-    #: The phrase of the concept with the lower id.
-    low_start: Array
+    #: The index of the window's first sentence in the corpus.
+    window: Indices
+    #: `low` is the phrase of the concept with the lower id, and `high` is the other phrase.
+    low_start: Indices
     low_length: Array
-    high_start: Array
+    high_start: Indices
     high_length: Array
 
     def pack(self) -> Array:

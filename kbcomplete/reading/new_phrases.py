@@ -1,4 +1,4 @@
-"""Words and phrases that recur in a corpus, and that the graph lacks."""
+"""Find the words and phrases that recur in a corpus and that the graph lacks."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,18 +10,23 @@ from kbcomplete.corpus.words import DETERMINERS, is_content_word, lemma
 from kbcomplete.reading.linking import Linker
 
 FEWEST_DOCUMENTS = 5
+#: A new phrase has at most this many words.
 _LONGEST = 3
-#: The least share of its rarest word's documents in which a phrase occurs.
+#: A phrase must occur in at least this share of the documents that have its rarest word.
 _COHESION = 0.15
-#: The least share of its documents in which a phrase stands whole after a determiner.
+#: In at least this share of its documents, a phrase must be used as a noun: it must be the whole
+#: run of content words after a determiner.
 _AS_A_NOUN = 0.3
 
 
 @dataclass
 class PhraseCounts:
+    """The distinct tokens of some documents, and the document frequencies of their phrases."""
+
     tokens: set[str] = field(default_factory=set)
-    #: The documents that have each word or phrase, and those in which it stands as a noun.
+    #: For each word or phrase, the number of documents that have it.
     named: Counter[str] = field(default_factory=Counter)
+    #: For each word or phrase, the number of documents that use it as a noun.
     as_nouns: Counter[str] = field(default_factory=Counter)
 
     def update(self, other: "PhraseCounts") -> None:
@@ -31,6 +36,7 @@ class PhraseCounts:
 
 
 def count_phrases(documents: Iterable[Document]) -> PhraseCounts:
+    """Count the documents that have each phrase of up to `_LONGEST` content words."""
     counts = PhraseCounts()
     for document in documents:
         sentences = list(map(tokenise, document.sentences))
@@ -44,7 +50,11 @@ def count_phrases(documents: Iterable[Document]) -> PhraseCounts:
 
 
 def new_phrases(counts: PhraseCounts, linker: Linker) -> list[str]:
-    """Words by their lemma. A phrase must behave as a noun, and has its last word's lemma."""
+    """Return, sorted, the recurring words and phrases that `linker` links to no concept.
+
+    A single word is given as its lemma. A longer phrase must behave as a noun, and only its last
+    word is lemmatised.
+    """
     named, as_nouns = counts.named, counts.as_nouns
 
     def is_a_unit(name: str) -> bool:
@@ -68,7 +78,7 @@ def new_phrases(counts: PhraseCounts, linker: Linker) -> list[str]:
 
 
 def _runs(tokens: Sequence[str]) -> Iterator[tuple[bool, tuple[str, ...]]]:
-    """Each run of content words, and whether a determiner stands before it."""
+    """Yield, for each run of content words, whether a determiner precedes it, and its words."""
     start = 0
     for end, token in enumerate([*tokens, "."]):
         if not is_content_word(token):
@@ -78,6 +88,7 @@ def _runs(tokens: Sequence[str]) -> Iterator[tuple[bool, tuple[str, ...]]]:
 
 
 def _names_in(words: tuple[str, ...]) -> Iterator[str]:
+    """Yield the name of every phrase of up to `_LONGEST` consecutive words."""
     for end in range(1, len(words) + 1):
         yield from (_name(words[start:end]) for start in range(max(0, end - _LONGEST), end))
 

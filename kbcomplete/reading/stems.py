@@ -1,8 +1,8 @@
-"""Finding the word that another is inflected or derived from: `swimmers` comes from `swim`.
+"""Find the word that another is inflected or derived from: `swimmers` comes from `swim`.
 
-Concepts with one stem lend each other their edges, so a wrong match does more harm than a missed
-one. A suffix is removed only where the rest is a dictionary word that English spelling would turn
-into the longer word. So `winning` comes from `win`, and `wine` does not.
+Concepts with the same stem share their edges, so a wrong match does more harm than a missed one. A
+suffix is removed only where the rest is a dictionary word that English spelling would turn into the
+longer word. So `winning` comes from `win`, and `wine` does not.
 """
 
 import functools
@@ -47,11 +47,12 @@ _UNDERIVED = word_set(
     parlor platter poster prior professor
     """
 )
-#: The dictionary gives some rare or archaic lemmas, such as `singe` for singing and `mixe` for mixed.
+#: A lemma with one of these endings is distrusted, because the dictionary gives some rare or
+#: archaic ones, such as `singe` for singing and `mixe` for mixed.
 _ARCHAIC_ENDINGS = ("xe", "we", "ye", "sse", "inge", "nke", "fte", "oothe")
 _HISSING_PLURAL = re.compile(r"..+(x|ss|ch|sh)es")
 _ENDINGS = ("", "s", "es", *_SUFFIXES, "ers", "ors")
-#: A word of one syllable that ends so doubles its last letter before a vowel: hop, hopping.
+#: This matches words of one syllable that double their last letter before a vowel: hop, hopping.
 _DOUBLES = re.compile(r"(qu|[^aeiou])*[aeiou][^aeiouwxy]")
 
 
@@ -78,7 +79,7 @@ def stems(name: str) -> tuple[str, ...]:
 
 
 def spellings(word: str) -> set[str]:
-    """Guess at the other words with this word's stem. Most guesses are no words."""
+    """Guess the other word forms with this word's stem. Most guesses are not real words."""
     root = stem(word)
     last = root[-1:]
     bodies = {lemma(word), root, root + last, root[:-1] + last.replace("y", "i").strip("e")}
@@ -116,6 +117,7 @@ def _unsuffixed(body: str, endings: tuple[str, ...], *, before_vowel: bool) -> I
 
 
 def _is_verb(word: str) -> bool:
+    """Say whether the dictionary has both an -ing form and a third-person form of `word`."""
     forms = (word + "ing", word + word[-1] + "ing", word.removesuffix("e") + "ing")
     third_person = (
         word + ("es" if word.endswith(("s", "x", "z", "ch", "sh", "o")) else "s"),

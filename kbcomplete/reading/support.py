@@ -1,4 +1,4 @@
-"""Counting each document once, however many files and corpora it comes in."""
+"""Count the documents that support a pair, each once however many files and corpora hold it."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -7,33 +7,43 @@ import numpy as np
 
 from kbcomplete.reading.cooccurrence import count_pairs
 from kbcomplete.reading.linked_corpus import LinkedCorpus
-from kbcomplete.util.arrays import Array, find
+from kbcomplete.util.arrays import Array, Indices, find
 
 _STORED_AS = np.dtype("<i8")
 
 
 class Support:
+    """The support of pairs in one corpus: the number of distinct documents that have each pair."""
+
     def __init__(self, text: LinkedCorpus) -> None:
         self._text = text
         self._fingerprints = np.fromiter(text.corpus.fingerprints(), _STORED_AS)
         distinct, first = np.unique(self._fingerprints, return_index=True)
         self._is_repeat = np.ones(len(self._fingerprints), bool)
         self._is_repeat[first] = False
-        #: What the graph keeps of the corpus, and its id there.
+        #: The sorted fingerprints of the distinct documents, as the graph stores them.
         self.documents = distinct.tobytes()
+        #: The corpus's id in the graph.
         self.corpus = hashlib.sha256(self.documents).hexdigest()[:12]
 
-    def of(self, pairs: Array) -> Array:
-        """The distinct documents in which each pair meets. `pairs` are rows of the counts."""
+    def of(self, pairs: Indices) -> Array:
+        """Return [pairs]: the number of distinct documents in which each pair occurs together.
+
+        `pairs` are rows of the corpus's `CooccurrenceCounts`.
+        """
         return self.beyond(pairs, [[]] * len(pairs), {})
 
     def beyond(
-        self, pairs: Array, counted: Sequence[Sequence[str]], documents: Mapping[str, bytes]
+        self, pairs: Indices, counted: Sequence[Sequence[str]], documents: Mapping[str, bytes]
     ) -> Array:
-        """The same, less those in the corpora that each pair has `counted`, which have `documents`.
+        """Return [pairs]: each pair's support, without the documents already counted for it.
 
-        The corpus falls into parts that lie in the same earlier corpora. Each but the largest is
-        counted again, so a corpus that is all new or all old costs nothing.
+        `counted[i]` has the ids of the earlier corpora that were counted for `pairs[i]`, and
+        `documents` maps each such id to that corpus's fingerprints.
+
+        The documents are split into parts by which earlier corpora hold them, and by whether they
+        are repeats. Every part but the largest may be counted again, and the largest follows from
+        the total. So a corpus that is all new or all old needs no second count.
         """
         text, earlier = self._text, list(documents)
         lies_in = [
@@ -55,6 +65,6 @@ class Support:
             if (sign := is_new[:, part].astype(int) - is_new[:, largest]).any():
                 numbers = np.flatnonzero(part_of == part).tolist()
                 in_part = count_pairs(text.corpus.documents(numbers), text.linker)
-                found, places = find(in_part.keys, text.counted.keys[pairs])
-                total[found] += sign[found] * in_part.counts[places[found]].sum(axis=1)
+                found, rows = find(in_part.keys, text.counted.keys[pairs])
+                total[found] += sign[found] * in_part.counts[rows[found]].sum(axis=1)
         return np.asarray(total)

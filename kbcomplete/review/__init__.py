@@ -1,1 +1,1 @@
-"""Deciding on candidates, and getting the facts out."""
+"""Let reviewers decide on candidates, and export the resulting facts."""

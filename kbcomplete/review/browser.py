@@ -1,4 +1,4 @@
-"""Opening Neo4j Browser on the candidates."""
+"""Open Neo4j Browser on the candidates."""
 
 import webbrowser
 from urllib.parse import quote, urlencode, urlsplit
@@ -30,7 +30,7 @@ def browse(
         "dbms": f"{bolt.scheme}://{endpoint.username}@{bolt.netloc}",
         "db": endpoint.database,
     }
-    if graph.server is None:  # the managed one runs the query by itself
+    if graph.server is None:  # the managed server's Browser runs the query by itself
         fields |= {"cmd": "edit", "arg": query_text("browser/best_pending").strip()}
     query = urlencode({name: value for name, value in fields.items() if value}, quote_via=quote)
     address = f"{_browser_page(graph)}?{query}"
@@ -40,7 +40,7 @@ def browse(
 
 
 def _browser_page(graph: Graph) -> str:
-    """The server names its port. The host is the one that we reach it by."""
+    """Return the Browser's URL, from the host of the Bolt URI and the server's advertised port."""
     host = urlsplit(graph.endpoint.uri).hostname or ""
     if host.endswith(".neo4j.io"):  # Aura's servers have no Browser of their own
         return "https://browser.neo4j.io/"

@@ -1,4 +1,4 @@
-"""A candidate as the terminal shows it. Nothing from a corpus or a graph is read as markup."""
+"""Render a candidate for the terminal. Text from a corpus or a graph is never read as markup."""
 
 from rich.console import Group, RenderableType
 from rich.padding import Padding
@@ -18,7 +18,10 @@ HEAD_STYLE, TAIL_STYLE = "bold underline cyan", "bold underline yellow"
 def card(
     graph: Graph, relations: RelationSet, candidate: Candidate, fact: Triple, note: str | None
 ) -> RenderableType:
-    """`fact` is the candidate's, or the reviewer's correction of it."""
+    """Render a candidate with its evidence and the related facts of the graph.
+
+    `fact` is the candidate's own triple, or the reviewer's correction of it.
+    """
     details = [
         fact.relation,
         f"confidence {candidate.confidence:.2f}",
@@ -52,7 +55,7 @@ def card(
 
 
 def marked(sentence: str, fact: Triple) -> Text:
-    """With both phrases marked, in whatever form linking finds them."""
+    """Highlight the fact's head and tail in a sentence, in any word form that linking finds."""
     text = Text(printable(sentence))
     linker = Linker()
     linker.add({fact.head: 0, fact.tail: 1})

@@ -1,4 +1,4 @@
-"""Accepting, rejecting, correcting and undoing."""
+"""Accept, reject and correct candidates, and undo those decisions."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,8 +21,10 @@ _MOST_NAMED = 10
 
 @dataclass(frozen=True)
 class Outcome:
+    """The result of one batch of decisions."""
+
     changed: list[Standing]
-    #: Those that had the status already.
+    #: The candidates that already had the requested status.
     unchanged: list[Standing]
     #: The id by which `undo` takes back exactly these changes.
     batch: str | None = None
@@ -37,9 +39,9 @@ def accept(
     overrule: bool = False,
     **filters: Unpack[Filters],
 ) -> Outcome:
-    """Make facts of the candidates with these keys, or of the pending ones that match filters.
+    """Accept as facts the candidates with these keys, or the pending ones that match `filters`.
 
-    A rejected one raises `ConflictError`, unless you `overrule` that decision.
+    A candidate that is already rejected raises `ConflictError`, unless `overrule` is set.
     """
     return _decide(graph, "accepted", keys, note, reviewer, overrule, filters)
 
@@ -53,7 +55,11 @@ def reject(
     overrule: bool = False,
     **filters: Unpack[Filters],
 ) -> Outcome:
-    """Like `accept`. A rejected fact is never proposed again."""
+    """Reject the candidates with these keys, or the pending ones that match `filters`.
+
+    A rejected fact is never proposed again. A candidate that is already accepted raises
+    `ConflictError`, unless `overrule` is set.
+    """
     return _decide(graph, "rejected", keys, note, reviewer, overrule, filters)
 
 
@@ -97,7 +103,7 @@ def undo(
         chosen = last_batch(graph, undoing.reviewer, batch)
         whose = f"by {undoing.reviewer}" if batch is None else f"in the batch {batch!r}"
     elif named := list(_existing(graph, keys)):
-        chosen, whose = last_decisions(graph, named), f"on {_some(named)}"
+        chosen, whose = last_decisions(graph, named), f"on {_abridged(named)}"
     else:
         return []
     if not chosen:
@@ -119,10 +125,11 @@ def record(
     request: object = None,
     overrule: bool = False,
 ) -> Outcome:
-    """Make the verdicts as one batch, and raise `ConflictError` for those that came too late.
+    """Record verdicts as one batch, and raise `ConflictError` if other decisions came first.
 
-    `request` is what the user asked for, if the verdicts would differ after a part of them is made.
-    With `overrule`, corrections change whatever decisions are in their way.
+    `request` identifies what the user asked for, so that an interrupted batch can be resumed. Give
+    it if the same command would produce other verdicts once some of them are recorded. With
+    `overrule`, corrections change whatever decisions are in their way.
     """
     batch = Batch(reviewer_name(reviewer))
 
@@ -143,7 +150,7 @@ def record(
     changed = [standing for standing, ours in answers if ours]
     if lost := [one for one in results if isinstance(one, str)]:
         others = f" The other {len(changed):,} are decided." if changed else ""
-        raise ConflictError(f"Another decision came first, and stands: {_some(lost)}.{others}")
+        raise ConflictError(f"Another decision came first, and stands: {_abridged(lost)}.{others}")
     unchanged = [standing for standing, ours in answers if not ours]
     return Outcome(changed, unchanged, batch.id if changed else None)
 
@@ -157,6 +164,7 @@ def _decide(
     overrule: bool,
     filters: Filters,
 ) -> Outcome:
+    """Give `status` to the candidates that either `keys` or `filters` choose."""
     filters = checked_filters(graph, filters)
     given = {name for name, value in filters.items() if value not in (None, [])}
     if (keys is None) != bool(given):
@@ -177,17 +185,19 @@ def _decide(
 
 
 def _existing(graph: Graph, keys: Keys) -> dict[str, tuple[Triple, str]]:
+    """Return each key's triple and status, and raise `InputError` if a key has no candidate."""
     wanted = plain_keys(keys)
     require_up_to_date(graph)
     found = candidates_by_key(graph, wanted)
     if absent := [repr(key) for key in wanted if key not in found]:
         raise InputError(
-            f"No candidate has the key {_some(absent)}, so nothing was changed. "
+            f"No candidate has the key {_abridged(absent)}, so nothing was changed. "
             "`kbc candidates` lists the keys."
         )
     return found
 
 
-def _some(texts: Sequence[str]) -> str:
+def _abridged(texts: Sequence[str]) -> str:
+    """Join the first few texts for a message, and say how many more there are."""
     more = f"; and {len(texts) - _MOST_NAMED:,} more" if len(texts) > _MOST_NAMED else ""
     return "; ".join(texts[:_MOST_NAMED]) + more

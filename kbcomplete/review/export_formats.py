@@ -1,4 +1,4 @@
-"""Mined facts as ConceptNet's assertions, JSON Lines, CSV and N-Triples."""
+"""Write mined facts as ConceptNet assertions, JSON Lines, CSV or N-Triples."""
 
 import json
 import re
@@ -18,7 +18,7 @@ CREDIT = (
     "Mined with kbcomplete from ConceptNet 5 (https://conceptnet.io), the work of the Commonsense "
     "Computing Initiative and its contributors, under CC BY-SA 4.0."
 )
-#: The empty column to mark comes first. The long ones come late.
+#: The empty column that the reviewer fills in comes first, and columns of long text come later.
 SHEET_COLUMNS = (
     *("decision", "head", "relation", "tail", "confidence", "note", "support", "evidence", "paths"),
     *("key", "status", "reviewer", "decided_at", "corrects", "run", "corpus", "model"),
@@ -64,7 +64,7 @@ def _write_jsonl(file: TextIO, rows: Iterable[Row], relations: RelationSet) -> N
 
 
 def _write_sheet(file: TextIO, rows: Iterable[Row], relations: RelationSet) -> None:
-    file.write("\ufeff")  # or Excel takes the file for a local code page's
+    file.write("\ufeff")  # without this mark, Excel decodes the file in the local code page
     write_csv(file, SHEET_COLUMNS, (row | {"decision": None} for row in rows))
 
 
@@ -74,11 +74,13 @@ def _write_ntriples(file: TextIO, rows: Iterable[Row], relations: RelationSet) -
         triple = _triple(row)
         parts, statement = list(map(_iri, triple.uris)), _iri(assertion_uri(triple))
         file.write(f"{' '.join(parts)} .\n")
-        file.writelines(f"{statement} <{name}> {value} .\n" for name, value in _about(row, parts))
+        file.writelines(
+            f"{statement} <{name}> {value} .\n" for name, value in _provenance(row, parts)
+        )
 
 
-def _about(row: Row, parts: list[str]) -> Iterator[tuple[str, str]]:
-    """A fact's provenance, by RDF's reification."""
+def _provenance(row: Row, parts: list[str]) -> Iterator[tuple[str, str]]:
+    """Yield the predicates and objects that give a fact's provenance, by RDF reification."""
     yield f"{_RDF}type", f"<{_RDF}Statement>"
     for role, part in zip(("subject", "predicate", "object"), parts, strict=True):
         yield _RDF + role, part
@@ -93,13 +95,16 @@ def _about(row: Row, parts: list[str]) -> Iterator[tuple[str, str]]:
 
 
 def _iri(uri: str) -> str:
-    """Write ConceptNet's id as it is, so that the two join, but for what no IRI may hold."""
+    """Return the IRI for a ConceptNet URI, escaping only what an IRI may not hold.
+
+    The rest is left unchanged, so that the export joins with ConceptNet's own data.
+    """
     start, mark, rest = _NOT_IN_IRI.sub(lambda match: quote(match[0]), uri).partition("#")
     return f"<{_CONCEPTNET}{start}{mark}{rest.replace('#', '%23')}>"
 
 
 def _literal(value: object) -> str:
-    # Each escape that JSON writes here is one of N-Triples too.
+    # Every escape that JSON writes here is also valid in N-Triples.
     return json.dumps(str(value), ensure_ascii=False)
 
 

@@ -1,4 +1,4 @@
-"""Writing candidates to a file, with where they come from."""
+"""Export candidates to a file, with their provenance."""
 
 from pathlib import Path
 from typing import Unpack
@@ -18,13 +18,15 @@ from kbcomplete.util.folders import StrPath
 from kbcomplete.util.outputs import Output
 from kbcomplete.util.plain_text import as_row
 
-#: The first that fits. ConceptNet's own tab-separated files end in assertions.csv or .csv.gz.
+#: The first ending that fits a file's name gives its format. ConceptNet's own files end in
+#: assertions.csv or .csv.gz, although they are tab-separated.
 ENDINGS = {
     **dict.fromkeys((".tsv", ".tsv.gz", ".csv.gz", "assertions.csv"), "conceptnet"),
     **dict.fromkeys((".jsonl", ".jsonl.gz", ".ndjson"), "jsonl"),
     ".csv": "csv",
     **dict.fromkeys((".nt", ".nt.gz"), "ntriples"),
 }
+#: These formats state every row as a fact, so they take only accepted candidates.
 _STATE_FACTS = ("conceptnet", "ntriples")
 
 
@@ -37,10 +39,11 @@ def export(
     force: bool = False,
     **filters: Unpack[Filters],
 ) -> int:
-    """Write and count the accepted facts, or the candidates of another status.
+    """Write the accepted facts, or the candidates of another status, and return their number.
 
-    `format` is conceptnet, jsonl, csv or ntriples; by default, what the name's ending says.
-    An existing file is replaced only if it is an unchanged export in that format, or with `force`.
+    `format` is conceptnet, jsonl, csv or ntriples. By default, the ending of the file's name
+    decides. An existing file is replaced only if it is an unchanged export in that format, or with
+    `force`.
     """
     name = Path(file).name.lower()
     format = format or next((ENDINGS[one] for one in ENDINGS if name.endswith(one)), None)

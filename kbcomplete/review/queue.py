@@ -1,4 +1,4 @@
-"""One sitting's way through the pending candidates."""
+"""Step through the pending candidates during one interactive review."""
 
 from collections import Counter, deque
 from typing import NamedTuple
@@ -16,13 +16,16 @@ _PAGE = 1000
 
 class _Step(NamedTuple):
     candidate: Candidate
-    #: accepted, corrected, rejected or skipped.
+    #: One of accepted, corrected, rejected and skipped.
     action: str
     outcome: Outcome
 
 
 class Queue:
-    """Each decision is written as it is made."""
+    """The candidates that await one reviewer, best first, and the steps taken so far.
+
+    Each decision is written to the graph as it is made.
+    """
 
     def __init__(self, graph: Graph, reviewer: str | None, filters: Filters) -> None:
         self.graph, self._reviewer, self._filters = graph, reviewer, checked_filters(graph, filters)
@@ -38,6 +41,7 @@ class Queue:
 
     @property
     def left(self) -> str:
+        """The number of waiting candidates as text, with `+` if the graph may have more."""
         return f"{len(self._waiting):,}{'+' * self._has_more}"
 
     @property
@@ -60,7 +64,7 @@ class Queue:
         self._advance()
 
     def undo(self) -> None:
-        """Take back this sitting's last step, and show that candidate again."""
+        """Take back this review's last step, and make that candidate the current one again."""
         if not self._steps:
             raise InputError("Nothing of this sitting is left to undo.")
         candidate, _, outcome = self._steps[-1]
@@ -96,6 +100,7 @@ class Queue:
         self._refill()
 
     def _refill(self) -> None:
+        """Fetch the next page of candidates, without the skipped ones, if none is waiting."""
         if self._waiting or not self._has_more:
             return
         skipped = {step.candidate.key for step in self._steps if step.action == "skipped"}

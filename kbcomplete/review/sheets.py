@@ -1,4 +1,4 @@
-"""Reading decisions from a CSV of candidates that was marked in a spreadsheet."""
+"""Import decisions from a CSV of candidates that a reviewer marked in a spreadsheet."""
 
 import csv
 import io
@@ -21,7 +21,7 @@ from kbcomplete.util.plain_text import cell_text, printable, unguarded
 from kbcomplete.util.progress import log
 from kbcomplete.util.sequences import batches
 
-#: Not x, which is a tick to some and a cross to others.
+#: The status that each mark means. `x` is left out: it is a tick to some and a cross to others.
 _MARKS = {
     **dict.fromkeys(("a", "y", "yes", "1", "1.0", "true", "✓", "✔"), "accepted"),
     **dict.fromkeys(("r", "n", "no", "0", "0.0", "false", "✗", "✘"), "rejected"),
@@ -29,7 +29,8 @@ _MARKS = {
 }
 _LONGEST_HEADER = 10_000
 _UNREADABLE = "\ufffd"
-#: A key as a cell of its own, in text that an unclosed quote has made into one cell.
+#: This matches a candidate's key next to a delimiter. Inside a cell, that shows that an unclosed
+#: quote has swallowed other rows.
 _KEY_CELL = re.compile(r'[,;\t] *"*(k[a-z2-7]{12})\b|\b(k[a-z2-7]{12})"* *[,;\t]', re.IGNORECASE)
 _UNCLOSED_QUOTE = (
     'A quote (") opens a cell here and is not closed, so the rows below would be read as its text. '
@@ -55,13 +56,13 @@ class SheetRow(NamedTuple):
 
     @property
     def mark(self) -> str:
-        """The decision column, or else a status that was typed over `pending`."""
+        """The reviewer's mark: the decision cell, or else a status typed over `pending`."""
         status = "" if self.cell("decided_at") else self.cell("status")
         return self.cell("decision") or ("" if status.lower() == "pending" else status)
 
     @property
     def keys_within_cells(self) -> set[str]:
-        """What looks like other rows' keys in the cells that span several lines."""
+        """The keys inside cells that span several lines, which may belong to swallowed rows."""
         texts = (text for text in [*self.cells.values(), *self.surplus] if "\n" in text)
         return {"".join(found).lower() for text in texts for found in _KEY_CELL.findall(text)}
 
@@ -72,9 +73,9 @@ class SheetRow(NamedTuple):
 def import_decisions(
     graph: Graph, file: StrPath, *, reviewer: str | None = None, overrule: bool = False
 ) -> Outcome:
-    """Make a sheet's decisions, as one batch. Nothing is changed until all of it has been read.
+    """Record a sheet's decisions as one batch. Nothing changes until the whole sheet is read.
 
-    An accepted row whose relation was edited, or whose ends were swapped, is a correction.
+    An accepted row whose relation was edited, or whose head and tail were swapped, is a correction.
     """
     rows = list(sheet_rows(file))
     relations = require_up_to_date(graph).relations
@@ -116,8 +117,9 @@ def import_decisions(
 
 
 def sheet_rows(file: StrPath) -> Iterator[SheetRow]:
-    """Read the rows below a sheet's header, whichever of the three delimiters it has."""
-    # Spreadsheets save in many code pages. Only a note could suffer, and that is checked.
+    """Read the rows below a sheet's header. The delimiter may be a comma, a semicolon or a tab."""
+    # Spreadsheets save in many code pages, so bytes that are not UTF-8 are replaced. Only a note
+    # could be harmed by that, and `_read_row` checks notes.
     text = b"".join(read_blocks(file, str(file))).decode("utf-8-sig", "replace")
     for delimiter in ",;\t":
         lines = io.StringIO(text, newline=None)
@@ -151,7 +153,7 @@ def _rows_below(
 
 
 def _earlier_notes(graph: Graph, keys: list[str]) -> dict[tuple[str, str], str]:
-    """Map a key and a note as a sheet shows it to the note as the history has it."""
+    """Map each (key, note as a sheet shows it) to the note's original text in the history."""
     decisions = (one for batch in batches(keys) for one in history(graph, batch))
     return {(one.key, cell_text(one.note).strip()): one.note for one in decisions if one.note}
 
@@ -175,7 +177,7 @@ def _read_row(
     fact = _fact(row, triple, relations)
     is_edited = fact.key != row.key
     if not row.mark:
-        # On a decided row, an edit or a new note speaks for itself.
+        # On a row that is already decided, an edit or a new note counts even without a mark.
         status = row.seen
         is_correction = is_edited and status == "accepted"
         if status_meant(row.cell("status")) != now and not is_correction:
@@ -201,6 +203,7 @@ def _meaning(verdict: Verdict) -> tuple[str, object]:
 
 
 def _marked_status(row: SheetRow, stored: dict[str, tuple[Triple, str]]) -> str:
+    """Return the status that the row's mark asks for, which is `pending` if it decides nothing."""
     status = _MARKS.get(row.mark.lower()) or status_meant(row.mark)
     if status is None and row.key not in stored:  # a total, or a remark below the table
         return "pending"
@@ -219,7 +222,7 @@ def _is_edited(row: SheetRow, stored: Triple, relations: RelationSet) -> bool:
 
 
 def _fact(row: SheetRow, stored: Triple, relations: RelationSet) -> Triple:
-    """Return the fact as the row states it. An empty cell stands for what the key names."""
+    """Return the fact as the row states it. An empty cell keeps the stored candidate's value."""
     relation = (relations.resolve(row.cell("relation") or ()) or [stored.relation])[0]
     for head, tail in ((stored.head, stored.tail), (stored.tail, stored.head)):
         if _reads_as(row.cell("head"), head) and _reads_as(row.cell("tail"), tail):
@@ -231,4 +234,5 @@ def _fact(row: SheetRow, stored: Triple, relations: RelationSet) -> Triple:
 
 
 def _reads_as(cell: str, name: str) -> bool:
+    """Say whether a cell may stand for the concept `name`, as an empty or undecodable one may."""
     return _UNREADABLE in cell or " ".join(cell.lower().split()) in ("", printable(name))

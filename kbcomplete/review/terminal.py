@@ -1,4 +1,4 @@
-"""The keyboard queue."""
+"""Show the pending candidates one at a time in the terminal, and decide on them by key press."""
 
 import sys
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ _KEYS = [
 def review_in_terminal(
     graph: Graph, *, reviewer: str | None = None, **filters: Unpack[Filters]
 ) -> dict[str, int]:
-    """Go through the pending candidates in the terminal. Counts what was done with them."""
+    """Review the pending candidates in the terminal, and return a count for each action taken."""
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise InputError("A review needs a terminal. Scripts have `kbc accept` and `kbc reject`.")
     queue = Queue(graph, reviewer, filters)
@@ -40,7 +40,11 @@ def review_in_terminal(
 
 
 class _Screen(App[None]):
-    """All keys go through `on_key`, so those typed ahead act in their order and their mode."""
+    """The review's screen, which shows the current candidate and handles the keyboard.
+
+    All keys go through `on_key`, so keys typed ahead act in order, each in the mode that the one
+    before it left.
+    """
 
     ENABLE_COMMAND_PALETTE = False
     AUTO_FOCUS = None
@@ -49,7 +53,7 @@ class _Screen(App[None]):
     def __init__(self, queue: Queue) -> None:
         super().__init__(ansi_color=True)
         self._queue = queue
-        #: `relation` or `note` while that is being typed.
+        #: What the reviewer is typing: `relation`, `note`, or None while keys are commands.
         self._asking: str | None = None
         self._typed = ""
         self._has_quit = False
@@ -75,7 +79,7 @@ class _Screen(App[None]):
         elif event.key in ("up", "down"):
             self.query_one(VerticalScroll).scroll_relative(y=3 if event.key == "down" else -3)
         elif not self._has_quit:
-            with self._telling_errors():
+            with self._showing_errors():
                 self._type(event) if self._asking else self._act(event.key.lower())
             self._show()
 
@@ -85,6 +89,7 @@ class _Screen(App[None]):
             self._show()
 
     def _act(self, key: str) -> None:
+        """Carry out the command that `key` stands for."""
         queue, fact = self._queue, self._fact
         if key == "u":
             queue.undo()
@@ -111,6 +116,7 @@ class _Screen(App[None]):
             self._start_afresh()
 
     def _type(self, event: events.Key) -> None:
+        """Handle a key while the reviewer types a relation or a note."""
         if event.key == "backspace":
             self._typed = self._typed[:-1]
         elif event.is_printable:
@@ -123,13 +129,15 @@ class _Screen(App[None]):
             self._asking, self._fact = None, self._fact._replace(relation=offered[0])
 
     def _start_afresh(self, message: str = "") -> None:
+        """Move to the queue's current candidate, drop any edits, and set the message."""
         self._shown = self._queue.current
         self._fact = self._shown.triple if self._shown else None
         self._note = None
         self._message = Text(printable(message))
 
     @contextmanager
-    def _telling_errors(self) -> Iterator[None]:
+    def _showing_errors(self) -> Iterator[None]:
+        """Show a `KbcError` in the message line instead of ending the review."""
         try:
             yield
         except KbcError as error:
@@ -146,7 +154,7 @@ class _Screen(App[None]):
             body.update("That was the last one.")
         elif not self._asking:
             body.update(" ".join(map(printable, self._fact)))  # in case the server is gone
-            with self._telling_errors():
+            with self._showing_errors():
                 body.update(
                     card(queue.graph, queue.relations, queue.current, self._fact, self._note)
                 )
@@ -160,7 +168,7 @@ class _Screen(App[None]):
         return prompt
 
     def _offered(self) -> list[str]:
-        """List the relations that hold the typed text: the one it names, then those it begins."""
+        """List the relations whose names contain the typed text, best match first."""
         part = self._typed.lower().replace(" ", "")
         names = [name for name in self._queue.relations.numbers if part in name.lower()]
         return sorted(

@@ -1,1 +1,1 @@
-"""The captions in a file, whatever its format."""
+"""Read the captions in a file of any supported format."""

@@ -1,4 +1,4 @@
-"""Which of a row's fields hold the text, the id and the time."""
+"""Recognise by their names which of a row's fields hold the text, the id and the times."""
 
 import functools
 import re
@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from kbcomplete.corpus.readers.caption import Fields
 
-#: The first that a row has filled in is its text.
+#: A row's text is in the first of these fields that is filled in.
 TEXT = ("sentences", "caption", "text")
-#: Without those, one of these. Several are ambiguous.
+#: These are tried if a row has no field of `TEXT`. A row with several of them is ambiguous.
 OTHER_TEXT = (
     *("captions", "sentence", "description", "descriptions", "narration", "story", "comment"),
     *("subtitle", "transcript", "transcription", "utterance", "content", "raw", "en_cap"),
 )
-#: The first that a row has names its video or image.
+#: The first of these fields that is filled in identifies the row's video or image.
 IDS = (
     *("video_id", "video", "video_name", "video_path", "vid", "clip_id", "youtube_id", "story_id"),
     *("image_id", "img_id", "image", "image_name", "image_path", "photo_flickr_id", "file_name"),
@@ -24,32 +24,34 @@ STARTS = (
     *("segment", "worker_arranged_photo_order"),
 )
 ENDS = ("end", "end_time", "stop_timestamp", "end_sec", "stop")
+#: These two fields mark a row of the SWAG data set.
 SWAG = ("sent1", "sent2")
 
 
 class Layout(NamedTuple):
-    """Names as a row spells them, the preferred first."""
+    """The roles of a row's fields. Lists hold the names as the row spells them, preferred first."""
 
     texts: list[str]
     ids: list[str]
-    #: `id`, which often names the row and not its video.
+    #: The field `id`, which is kept apart because it often identifies the row and not its video.
     row_id: str | None
     starts: list[str]
     ends: list[str]
     duration: str | None
-    #: The remaining ones.
+    #: The fields that have none of these roles.
     others: list[str]
     is_ambiguous: bool
     is_swag: bool
 
 
 def plain(name: str) -> str:
-    """`Video ID`, `video-id` and `videoId` are one name."""
+    """Normalise a field's name, so that `Video ID`, `video-id` and `videoId` are equal."""
     return re.sub(r"[\W_]", "", name.lower())
 
 
 @functools.lru_cache(maxsize=256)
 def layout_of(names: tuple[str, ...], chosen: Fields) -> Layout:
+    """Assign roles to the fields with these `names`. The user's `chosen` names take priority."""
     spelled = {plain(name): name for name in reversed(names)}
 
     def among(*wanted: str) -> list[str]:
@@ -72,4 +74,5 @@ def layout_of(names: tuple[str, ...], chosen: Fields) -> Layout:
 
 
 def listed(names: tuple[str, ...]) -> str:
+    """Format field names for an error message, shortening a long list and long names."""
     return str([name[:60] for name in names[:40]])

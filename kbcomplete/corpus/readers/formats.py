@@ -1,4 +1,4 @@
-"""Telling a file's format by its name and its first lines."""
+"""Detect a file's format from its name and its first lines, and hand it to the right reader."""
 
 import itertools
 import re
@@ -15,25 +15,27 @@ from kbcomplete.util.files import LONGEST_LINE, read_blocks, split_lines
 from kbcomplete.util.plain_text import file_name
 
 _JSON, _TABLES, _SUBTITLES = (".jsonl", ".ndjson", ".json"), (".csv", ".tsv"), (".srt", ".vtt")
-#: What a folder is searched for.
+#: A folder is searched for files with these suffixes.
 SUFFIXES = (*_JSON, *_TABLES, *_SUBTITLES, ".parquet", ".txt", ".text", ".token")
-#: A data set's whole JSON is often one line.
+#: The limit is high because a data set's whole JSON is often one line.
 LONGEST_JSON_LINE = 1 << 30
 
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
-#: Read as plain text, these would yield their markup as captions.
-_UNREAD = (".xml", ".html", ".ttml", ".ass", ".ssa", ".rtf", ".pdf", ".xlsx", ".docx", ".zip")
+#: These formats are refused: read as plain text, they would yield their markup as captions.
+_UNSUPPORTED = (".xml", ".html", ".ttml", ".ass", ".ssa", ".rtf", ".pdf", ".xlsx", ".docx", ".zip")
 _JSON_START = re.compile(r'[\[\s]*\{\s*("|$)|\[[\[\s]*("|$)')
 _FLICKR_TOKEN = re.compile(r"(\S+\.(?:jpe?g|png))#\d+(?:\s|$)", re.IGNORECASE)
 _LINES_LOOKED_AT = 20
 
 
 def format_suffix(path: Path) -> str:
+    """Return the suffix that names the format, ignoring compression: `.csv` for `a.csv.gz`."""
     name = path.with_suffix("") if path.suffix.lower() in _COMPRESSED else path
     return name.suffix.lower()
 
 
 def read_captions(source: str, fields: Fields) -> Iterator[Caption]:
+    """Yield the captions in a file, or in standard input if `source` is `-`."""
     label = "standard input" if source == "-" else source
     try:
         yield from _read(source, label, fields)
@@ -43,7 +45,7 @@ def read_captions(source: str, fields: Fields) -> Iterator[Caption]:
 
 def _read(source: str, label: str, fields: Fields) -> Iterator[Caption]:
     suffix, name = format_suffix(Path(source)), file_name(label)
-    if suffix in _UNREAD:
+    if suffix in _UNSUPPORTED:
         raise InputError(f"{label} is a {suffix} file. Convert it to one of {', '.join(SUFFIXES)}.")
     longest = LONGEST_JSON_LINE if suffix in (".json", "") else LONGEST_LINE
     blocks = read_blocks(source, label, longest)
@@ -73,6 +75,7 @@ def _read(source: str, label: str, fields: Fields) -> Iterator[Caption]:
 
 
 def _decoded(lines: Iterator[bytes]) -> Iterator[tuple[int, str]]:
+    """Yield each line's number and text, and refuse a line that is not UTF-8."""
     for number, raw in enumerate(lines, 1):
         try:
             line = raw.decode().removeprefix("\ufeff")
@@ -84,6 +87,7 @@ def _decoded(lines: Iterator[bytes]) -> Iterator[tuple[int, str]]:
 
 
 def _flickr_captions(lines: Iterator[tuple[int, str]]) -> Iterator[Caption]:
+    """Read Flickr's token format, whose lines are like `photo.jpg#0 A dog runs.`"""
     for number, line in lines:
         if token := _FLICKR_TOKEN.match(line := line.strip()):
             yield Caption(token[1], token[1], line[token.end() :])

@@ -1,4 +1,4 @@
-"""The rows in JSON Lines, and in the nested JSON of COCO, ActivityNet, Whisper and their like."""
+"""Find the rows in JSON Lines, and in nested JSON such as COCO's, ActivityNet's and Whisper's."""
 
 import itertools
 import json
@@ -10,12 +10,14 @@ from kbcomplete.corpus.readers.caption import Fields, Malformed
 from kbcomplete.corpus.readers.field_names import TEXT, layout_of, plain
 from kbcomplete.corpus.readers.rows import Row, identifier
 
+#: The rows under these fields are cues of continuous speech.
 _SPEECH = ("segments", "chunks", "transcription")
 #: Where several fields hold rows with text, the first of these has the captions.
 _HOLDERS = (*_SPEECH, "annotations", "sentences", "captions", "database", "data", "images")
 _NEXT_VALUE = re.compile(r"[^\s,]")
 _LIKE_AN_ID = re.compile(r"\d|\.\w+$")
 
+#: The group and the id of the object that a row is nested in, such as a video.
 Parent = tuple[str, str] | None
 
 
@@ -29,12 +31,17 @@ def json_rows(lines: Iterator[tuple[int, str]], chosen: Fields) -> Iterator[Row]
             raise Malformed(number, "the JSON is nested too deeply.") from error
 
 
-def nested_rows(value: dict[str, Any], place: int, chosen: Fields) -> Iterator[Row]:
-    return _Walk(chosen, place, is_whole_file=False).rows(value, "", None)
+def nested_rows(value: dict[str, Any], row_number: int, chosen: Fields) -> Iterator[Row]:
+    """Yield the rows within one record of a Parquet file, which may be nested like JSON."""
+    return _Walk(chosen, row_number, is_whole_file=False).rows(value, "", None)
 
 
 def _values(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, Any]]:
-    """A value a line; from the first that goes on past its line, however they are laid out."""
+    """Yield each top-level JSON value with the number of the line on which it starts.
+
+    The file is read as JSON Lines, unless its first value spans several lines. Then the whole text
+    is parsed at once, however it is laid out.
+    """
     has_lines = False
     for number, line in lines:
         if not (line := line.strip()):
@@ -47,7 +54,9 @@ def _values(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, Any]]:
                 line.startswith('{"') and rest[0][1].startswith('{"') and line[-1] != "["
             ):
                 raise _not_json(number, error) from error
-            yield from _spread(number, "\n".join([line, *(text for _, text in [*rest, *lines])]))
+            yield from _multiline_values(
+                number, "\n".join([line, *(text for _, text in [*rest, *lines])])
+            )
         except (RecursionError, ValueError) as error:
             raise _not_json(number, error) from error
         else:
@@ -55,7 +64,8 @@ def _values(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, Any]]:
             yield number, value
 
 
-def _spread(first_line: int, text: str) -> Iterator[tuple[int, Any]]:
+def _multiline_values(first_line: int, text: str) -> Iterator[tuple[int, Any]]:
+    """Yield the line number and value of each JSON value in `text`, whatever its layout."""
     decoder, number, start, end = json.JSONDecoder(), first_line, 0, 0
     while found := _NEXT_VALUE.search(text, end):
         number, start = number + text.count("\n", start, found.start()), found.start()
@@ -78,25 +88,30 @@ def _not_json(number: int, error: Exception) -> Malformed:
 
 
 class _Walk:
-    """Finds the rows within one value. A path says where, as in `annotations[3]`."""
+    """A search for the rows within one top-level JSON value.
+
+    A `path` says where a nested value lies, as in `annotations[3]`.
+    """
 
     def __init__(self, chosen: Fields, line: int, *, is_whole_file: bool) -> None:
         self._chosen, self._line, self._is_whole_file = chosen, line, is_whole_file
 
     def rows(self, value: Any, path: str, parent: Parent, is_cue: bool = False) -> Iterator[Row]:
-        place = f"line {self._line}, {path.lstrip('.')}" if path else self._line
+        """Yield the rows within `value`. A bare string is a row with only a text."""
+        location = f"line {self._line}, {path.lstrip('.')}" if path else self._line
         text = self._chosen.text or "text"
         if isinstance(value, dict):
-            yield from self._of_object(Row(place, value, parent, is_cue), path)
+            yield from self._of_object(Row(location, value, parent, is_cue), path)
         elif isinstance(value, str) or (_is_texts(value) and (path or not self._is_whole_file)):
-            yield Row(place, {text: value}, parent)
+            yield Row(location, {text: value}, parent)
         elif isinstance(value, list):
             for number, item in enumerate(value):
                 yield from self.rows(item, f"{path}[{number}]", parent, is_cue)
         elif value is not None:
-            raise Malformed(place, "expected an object or a text.")
+            raise Malformed(location, "expected an object or a text.")
 
     def _of_object(self, row: Row, path: str) -> Iterator[Row]:
+        """Yield the object itself if it is a row, or else the rows nested in it."""
         fields, parent = row.fields, row.parent
         is_top = self._is_whole_file and not path
         nested = [name for name, value in fields.items() if _is_nested(value)]
@@ -105,7 +120,7 @@ class _Walk:
             return
         layout = layout_of(tuple(itertools.islice(fields, 1000)), self._chosen)
         own = [name for name in layout.texts if name not in nested]
-        # A data set's description is no caption.
+        # A top-level field such as `description` describes the data set, and is not a caption.
         has_own = bool(own) and not (is_top and not self._chosen.text and plain(own[0]) not in TEXT)
         usual = [
             name
@@ -115,7 +130,7 @@ class _Walk:
         ]
         holders = [name for name in usual if self._has_text(fields[name])][:1]
 
-        if not holders and not own and self._is_whole_file and _is_by_id(fields):
+        if not holders and not own and self._is_whole_file and _is_keyed_by_id(fields):
             for name, entry in fields.items():
                 is_id = isinstance(entry, dict) or _LIKE_AN_ID.search(name)
                 yield from self.rows(
@@ -123,7 +138,7 @@ class _Walk:
                 )
             return
         if not own:
-            # Failing all, a usual holder's rows, so that the error lists their fields.
+            # If no field holds text, descend into a usual one so that the error lists its fields.
             holders = (
                 holders or [name for name in nested if self._has_text(fields[name])] or usual[:1]
             )
@@ -138,6 +153,7 @@ class _Walk:
             yield from self.rows(fields[name], f"{path}.{name}", parent, name in _SPEECH)
 
     def _has_text(self, value: Any) -> bool:
+        """Say whether `value` has a text field at any depth, judging a list by its first item."""
         if isinstance(value, list):
             return bool(value) and self._has_text(value[0])
         if not isinstance(value, dict):
@@ -148,8 +164,8 @@ class _Walk:
         )
 
 
-def _is_by_id(fields: Mapping[str, Any]) -> bool:
-    """Whether the names may be ids, as in {"v_abc": {"sentences": [...]}}."""
+def _is_keyed_by_id(fields: Mapping[str, Any]) -> bool:
+    """Say whether an object's keys may be ids, as in {"v_abc": {"sentences": [...]}}."""
     return all(
         _is_nested(entry) or (isinstance(entry, list) and _LIKE_AN_ID.search(name))
         for name, entry in fields.items()

@@ -1,4 +1,4 @@
-"""SubRip and WebVTT."""
+"""Read SubRip (.srt) and WebVTT (.vtt) subtitles."""
 
 import html
 import re
@@ -7,19 +7,21 @@ from collections.abc import Iterable, Iterator, Sequence
 from kbcomplete.corpus.readers.caption import Caption, Malformed
 
 _TIMING = re.compile(r"\d+:\d[\d:.,]*\s*(-+\s*>|\d+:\d\d:\d\d[.,]\d+$)|\d+:\d\d:\d\d,\d*[ -]*$")
-#: Tags, WebVTT's word timings, and SubStation's overrides, which SubRip files borrow.
+#: This matches tags, WebVTT's word timings, and SubStation's overrides, which SubRip files borrow.
 _MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>|<[\d:.]+>|\{\\[^{}]*\}")
 _NO_CUE = re.compile(r"(NOTE|STYLE|REGION|WEBVTT)(\s|$)")
 _NEW_SPEAKER = re.compile(r"^(-|>>+)\s*(?=\D)")
 
 
 def is_subtitles(opening: Sequence[str]) -> bool:
+    """Say whether a file's first lines are those of WebVTT or SubRip."""
     return opening[0].startswith("WEBVTT") or any(
         "-->" in one for one in filter(_TIMING.match, opening[:2])
     )
 
 
 def read_subtitles(lines: Iterable[tuple[int, str]], name: str) -> Iterator[Caption]:
+    """Yield a caption for each cue. They all belong to one document, whose id is `name`."""
     import pysubs2
 
     numbered = [(number, line.strip()) for number, line in lines]
@@ -38,8 +40,10 @@ def read_subtitles(lines: Iterable[tuple[int, str]], name: str) -> Iterator[Capt
 def _cue_lines(
     numbered: Sequence[tuple[int, str]], timestamp: re.Pattern[str], is_vtt: bool
 ) -> Iterator[str]:
-    """Timings and text alone. pysubs2 takes any line with two times for a timing, and any other
-    for text: word timings, comments, cue names and broken timings too.
+    """Yield only the timing lines and the cues' text, and refuse a broken timing.
+
+    pysubs2 takes any line with two times for a timing, and any other line for text. It would
+    therefore misread word timings, comments, cue names and broken timings.
     """
     texts = ["", *(line for _, line in numbered), ""]
     in_cue = False

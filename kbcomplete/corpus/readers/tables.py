@@ -1,4 +1,4 @@
-"""The rows of CSV, TSV and Parquet files."""
+"""Read the rows of CSV, TSV and Parquet files."""
 
 import csv
 import itertools
@@ -10,13 +10,16 @@ from kbcomplete.corpus.readers.rows import Row
 from kbcomplete.util.files import LONGEST_LINE
 
 _DELIMITERS = "\t,;|"
-#: A title or comments may stand above the header.
+#: The header is looked for in this many lines, because a title or comments may stand above it.
 _LINES_SEARCHED = 20
 _LONGEST_NAME = 40
 
 
 def is_table(opening: Sequence[str], chosen: Fields) -> bool:
-    """Whether a file that is not named as a table starts with a header."""
+    """Say whether a file without a table's suffix is a table.
+
+    It is one if it starts with a header, or if the user gave the text's column by number.
+    """
     if _is_number(chosen.text):
         return True
     found = _header(opening[:1], chosen)
@@ -24,11 +27,12 @@ def is_table(opening: Sequence[str], chosen: Fields) -> bool:
 
 
 def table_rows(lines: Iterator[tuple[int, str]], chosen: Fields) -> Iterator[Row]:
+    """Yield the rows of delimited text. Without a header, the columns are named 1, 2, and so on."""
     first = list(itertools.islice(lines, _LINES_SEARCHED))
     opening = [text for _, text in first]
     likeliest = "\t" if "\t" in opening[0] else max(_DELIMITERS[1:], key=opening[0].count)
     cells = _cells(opening[0], likeliest)
-    numbered = (-1, likeliest, [str(place + 1) for place in range(len(cells))])
+    numbered = (-1, likeliest, [str(column + 1) for column in range(len(cells))])
     if not (found := _header(opening, chosen) or (_is_number(chosen.text) and numbered)):
         raise Malformed(
             first[0][0],
@@ -37,7 +41,7 @@ def table_rows(lines: Iterator[tuple[int, str]], chosen: Fields) -> Iterator[Row
             "the file has no header.",
         )
     above, delimiter, header = found
-    places = {name: header.index(name) for name in header}
+    columns = {name: header.index(name) for name in header}
     for number, row in _records(itertools.chain(first[above + 1 :], lines), delimiter, len(header)):
         if row == header or not "".join(row).strip():
             continue
@@ -48,7 +52,7 @@ def table_rows(lines: Iterator[tuple[int, str]], chosen: Fields) -> Iterator[Row
                 f"{len(row)} cells where the header has {len(header)}. A text with "
                 f"{delimiter!r} or a line break in it needs quotes around it.",
             )
-        yield Row(number, {name: row[place] for name, place in places.items() if name})
+        yield Row(number, {name: row[column] for name, column in columns.items() if name})
 
 
 def _is_number(name: str | None) -> bool:
@@ -56,12 +60,17 @@ def _is_number(name: str | None) -> bool:
 
 
 def _header(opening: Sequence[str], chosen: Fields) -> tuple[int, str, list[str]] | None:
-    """Its place among the lines, its delimiter and its names. The widest wins over a title."""
+    """Return the header's index in `opening`, its delimiter and its names, or None.
+
+    A header must name a text field. A line with several columns is preferred to a line with one,
+    which may be a title. After that the earliest line wins, and then the delimiter that gives the
+    most columns.
+    """
     fitting = []
-    for (place, line), delimiter in itertools.product(enumerate(opening), _DELIMITERS):
+    for (index, line), delimiter in itertools.product(enumerate(opening), _DELIMITERS):
         names = _cells(line[:10_000], delimiter)
         if layout_of(tuple(names), chosen).texts and max(map(len, names)) <= _LONGEST_NAME:
-            fitting.append((place, delimiter, names))
+            fitting.append((index, delimiter, names))
     if _is_number(chosen.text):
         fitting = [
             one for one in fitting if not one[0] and all(map(str.isdigit, filter(None, one[2])))
@@ -70,7 +79,7 @@ def _header(opening: Sequence[str], chosen: Fields) -> tuple[int, str, list[str]
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
-    """Of one line. Quotes that enclose no cell are text, as they are in most TSV files."""
+    """Split one line into cells. Quotes that enclose no cell are text, as in most TSV files."""
     try:
         cells = next(
             csv.reader([line], delimiter=delimiter, strict=True, skipinitialspace=True), []
@@ -83,6 +92,7 @@ def _cells(line: str, delimiter: str) -> list[str]:
 def _records(
     lines: Iterator[tuple[int, str]], delimiter: str, width: int
 ) -> Iterator[tuple[int, list[str]]]:
+    """Yield each record's first line number and its cells. A quoted cell may span lines."""
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
     with_next = itertools.pairwise(itertools.chain(lines, [(0, delimiter * width)]))
     for (number, line), (_, following) in with_next:
@@ -99,6 +109,7 @@ def _records(
 
 
 def parquet_rows(source: str | bytes, chosen: Fields) -> Iterator[Row]:
+    """Yield the rows of a Parquet file, given its path or its content."""
     import pyarrow
     from pyarrow import parquet
 
@@ -108,7 +119,7 @@ def parquet_rows(source: str | bytes, chosen: Fields) -> Iterator[Row]:
         with parquet.ParquetFile(
             pyarrow.BufferReader(source) if isinstance(source, bytes) else source
         ) as file:
-            # Data sets keep their images beside the captions.
+            # Binary columns are skipped, because data sets keep their images beside the captions.
             names = [one.name for one in file.schema_arrow if "binary" not in str(one.type)]
             batches = file.iter_batches(4096, columns=names)
             for number, fields in enumerate((row for one in batches for row in one.to_pylist()), 1):
