@@ -1,4 +1,4 @@
-"""Training and scoring on a GPU, against the CPU and against the plain baseline on that GPU.
+"""Compare training and scoring on a GPU with the CPU, and with the plain baseline on that GPU.
 
     python benchmarks/device.py MODEL_FOLDER [DEVICE]
 
@@ -18,7 +18,7 @@ from kbcomplete.training.graph_model.recorded_batches import recorded_batches
 
 
 def as_instances(batch):
-    """Each pair with a copy of a window and of both ends' neighbours."""
+    """Convert a batch to the baseline's input, copying a window and neighbours for each pair."""
     row, start = batch.spans[(batch.end_spans - 1).clamp(min=0), :2].unbind(2)
     edges, owners = plain.each_ends_edges(batch.ends.T.flatten(), batch.edge_index[1])
     neighbours = batch.nodes[batch.edge_index[0, edges]]
@@ -26,6 +26,7 @@ def as_instances(batch):
 
 
 def baseline_rate(folder, device, training):
+    """Return the pairs per second that the plain baseline scores, or trains on, on `device`."""
     batches = [batch for batch, _ in recorded_batches(folder, device) if len(batch.spans)]
     prepared = [(batch.vectors, *as_instances(batch)) for batch in batches]
     model = plain.PaperModel(batches[0].vectors.shape[1]).to(device)

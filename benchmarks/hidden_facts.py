@@ -1,9 +1,9 @@
-"""Hidden-fact recovery: kbc beside its peers, its ablation, and new concepts.
+"""Measure hidden-fact recovery for kbc, its baselines, its ablations, and new concepts.
 
     pip install '.[benchmarks]'
     python benchmarks/hidden_facts.py FOLDER CONCEPTNET_FILE CORPUS... [--table NAME]...
 
-Each finished run is kept in FOLDER, so the script resumes, and several copies can share the work.
+Each finished run is cached in FOLDER, so the script resumes and several copies can share the work.
 The ablation, the new concepts and the search for PyKEEN's settings use the first corpus.
 """
 
@@ -29,7 +29,7 @@ from kbcomplete.model.device import mixed_precision
 from kbcomplete.settings import DEFAULT_SALTS
 from kbcomplete.util.arrays import pair_ends
 
-#: No reported figure comes from it.
+#: Settings are chosen on this salt, and no reported figure comes from it.
 TUNING_SALT = "tuning"
 PRIOR_WEIGHTS = (0, 0.5, 1, 2)
 VARIANTS = {
@@ -44,11 +44,14 @@ VARIANTS = {
 
 
 class Benchmark:
+    """The runs behind each table, with their results cached in `folder`."""
+
     def __init__(self, folder, graph, corpora):
         self.folder, self.graph, self.corpora = folder, graph, corpora
         self.protocol = functools.cache(lambda corpus: Protocol(graph, kbcomplete.Corpus(corpus)))
 
-    def kept(self, name, run):
+    def cached_result(self, name, run):
+        """Return the result stored under `name`, calling `run` under a lock if there is none."""
         file = self.folder / f"{name}.json"
         with FileLock(f"{file}.lock"):
             if not file.exists():
@@ -63,17 +66,17 @@ class Benchmark:
                 f"{row.pool} {row.relations}": asdict(row) for row in result.rows
             }
 
-        return self.kept(f"kbc {corpus.name} {salt} {hide} {variant}", run)
+        return self.cached_result(f"kbc {corpus.name} {salt} {hide} {variant}", run)
 
     def adamic_adar(self, corpus, salt):
         def run():
             split = self.protocol(corpus).hiding_pairs(salt)
             return measured(split, functools.partial(peers.adamic_adar, split.visible))
 
-        return self.kept(f"adamic-adar {corpus.name} {salt}", run)
+        return self.cached_result(f"adamic-adar {corpus.name} {salt}", run)
 
     def complex_runs(self, salt, configuration, corpora):
-        """One model serves all corpora. Its figures are by corpus, then by the prior's weight."""
+        """Train one ComplEx for all corpora, and return its figures by corpus and prior weight."""
 
         def run():
             splits = {one.name: self.protocol(one).hiding_pairs(salt) for one in corpora}
@@ -90,10 +93,10 @@ class Benchmark:
                 for name, split in splits.items()
             }
 
-        return self.kept(f"complex {salt} {' '.join(map(str, configuration))}", run)
+        return self.cached_result(f"complex {salt} {' '.join(map(str, configuration))}", run)
 
     def search_table(self):
-        """Returns the best configuration, and the place of the best weight for the prior."""
+        """Print the ComplEx search, and return the best configuration and prior weight's index."""
         first, tried = self.corpora[0], {}
         for configuration in peers.COMPLEX_SEARCH:
             runs = self.complex_runs(TUNING_SALT, configuration, [first])[first.name]
@@ -140,13 +143,14 @@ class Benchmark:
             )
             return measured(split, scorer, (CONSECUTIVE, "phrases"))
 
-        baseline = self.kept(f"nearest {corpus.name} {salt}", nearest_neighbour)
+        baseline = self.cached_result(f"nearest {corpus.name} {salt}", nearest_neighbour)
         for pool in (CONSECUTIVE, "phrases"):
             print_row(f"{pool}: nearest neighbour", [baseline], pool)
             print_row(f"{pool}: kbc", [self.ours(corpus, salt, hide="concepts")], pool)
 
 
 def measured(split, scorer, pools=(CONSECUTIVE, "sentence")):
+    """Return the metrics of `scorer` on each pool, for all relations and for the typed ones."""
     figures = {}
     for pool in pools:
         scores, truth = scorer(split.pools[pool]), split.hidden.of(split.pools[pool])
@@ -157,7 +161,7 @@ def measured(split, scorer, pools=(CONSECUTIVE, "sentence")):
 
 
 def print_row(label, runs, pool):
-    """Means over the runs."""
+    """Print a table row with the means of one pool's metrics over `runs`."""
 
     def cell(relations, name):
         values = [run.get(f"{pool} {relations}", {}).get(name) for run in runs]

@@ -1,4 +1,4 @@
-"""Time the main job through the CLI in a new home, with peak memory.
+"""Time loading, mining and predicting through the CLI in a new home, with peak memory.
 
     python benchmarks/main_job.py CONCEPTNET_FILE CORPUS OTHER_CORPUS
 
@@ -23,6 +23,7 @@ KBC = Path(sys.executable).with_name("kbc")
 
 
 def resident_gb(processes):
+    """Return the total resident memory of `processes` in GB, skipping any that have ended."""
     total = 0
     for process in processes:
         with suppress(psutil.Error):
@@ -31,6 +32,7 @@ def resident_gb(processes):
 
 
 def timed(label, home, *arguments):
+    """Run a `kbc` command, and print a table row with its seconds and peak memory."""
     server = kbcomplete.ManagedServer(home)
     start, own_peak, peak = time.perf_counter(), 0.0, 0.0
     command = psutil.Popen([KBC, *arguments, "--home", home], stdout=subprocess.DEVNULL)
@@ -48,6 +50,7 @@ def timed(label, home, *arguments):
 
 
 def first_captions(corpus, count, file):
+    """Write the first `count` sentences of `corpus` to `file` as JSON Lines, and return `file`."""
     with file.open("w") as lines:
         for document in kbcomplete.Corpus(corpus):
             lines.write(json.dumps({"sentences": document.sentences[:count]}) + "\n")

@@ -1,4 +1,4 @@
-"""Other ways to recover hidden facts. Each gives scores as [2, pairs, relations]."""
+"""Implement baselines for recovering hidden facts. Each gives scores as [2, pairs, relations]."""
 
 import logging
 
@@ -10,8 +10,9 @@ from kbcomplete.graph.fact_index import FactIndex
 from kbcomplete.relations import RELATIONS
 from kbcomplete.util.arrays import pair_ends, pair_keys
 
-#: dimension, loss, negatives a triple (None: all tails), learning rate, weight decay, epochs,
-#: and the fewest facts of a concept that is kept though it is in no pool
+#: The ComplEx configurations to try. Each has the dimension, the loss, the negatives per triple
+#: (None for all tails), the learning rate, the weight decay, the epochs, and the number of facts
+#: that a concept outside the pools needs in order to be kept.
 COMPLEX_SEARCH = [
     (64, "softplus", 4, 0.01, 0.3, 15, 20),
     (64, "softplus", 4, 0.01, 1.0, 15, 20),
@@ -22,17 +23,18 @@ COMPLEX_SEARCH = [
     (64, "nssa", 8, 0.01, 1.0, 10, 20),
     (64, "bcewithlogits", None, 0.02, 0.1, 8, 20),
 ]
-#: On the tuning salt.
+#: This configuration has the best AP on the tuning salt.
 BEST_COMPLEX = COMPLEX_SEARCH[3]
 
 
 def relation_prior(facts):
+    """Return each relation's smoothed share of `facts`, halved if it has two directions."""
     counts = np.bincount(facts[:, 1], minlength=len(RELATIONS)) + 1
     return counts / counts.sum() / np.where(RELATIONS.symmetric, 1, 2)
 
 
 def adamic_adar(visible, keys):
-    """Adamic-Adar, times each relation's share of the visible facts among the pool's words."""
+    """Score by Adamic-Adar times each relation's share of visible facts among the pool's words."""
     size = max(visible.max(), pair_ends(keys).max()) + 1
     links = scipy.sparse.csr_array((np.ones(len(visible)), visible[:, ::2].T), (size, size))
     links = ((links + links.T) > 0).astype(float)
@@ -43,22 +45,22 @@ def adamic_adar(visible, keys):
 
 
 def nearest_neighbour(visible, keys, vectors_of):
-    """A new concept has the facts of the visible concept that is most like it, by that cosine."""
+    """Give a new concept the facts of the most similar visible one, scored by their cosine."""
     ends, seen = pair_ends(keys), np.unique(visible[:, ::2])
     is_new = ~np.isin(ends, seen)
-    new, places = np.unique(ends[is_new], return_inverse=True)
-    likeness, nearest = (vectors_of(new) @ vectors_of(seen).T).max(dim=1)
-    ends[is_new] = seen[nearest.numpy()][places]
+    new, inverse = np.unique(ends[is_new], return_inverse=True)
+    cosines, nearest = (vectors_of(new) @ vectors_of(seen).T).max(dim=1)
+    ends[is_new] = seen[nearest.numpy()][inverse]
     copied = FactIndex(visible, RELATIONS).of(pair_keys(*ends.T))
     copied = np.where((ends[:, 0] > ends[:, 1])[:, None], copied[::-1], copied)
-    return np.where(copied, likeness.numpy()[places, None], np.nan)
+    return np.where(copied, cosines.numpy()[inverse, None], np.nan)
 
 
 class ComplEx:
-    """PyKEEN's, on the facts among the pool's words and well connected concepts.
+    """PyKEEN's ComplEx, trained on the facts among the pool's words and well connected concepts.
 
-    Leaves teach an embedding model little, and without them it trains several times as long in
-    the same time.
+    Concepts with few facts teach an embedding model little, and without them it trains for several
+    times as many epochs in the same time.
     """
 
     def __init__(self, visible, words, configuration):
@@ -103,7 +105,7 @@ class ComplEx:
 
     @torch.no_grad()
     def scores(self, keys, prior_weight):
-        """Its score, plus a multiple of the log of the relation's prior."""
+        """Return ComplEx's score plus `prior_weight` times the log of the relation's prior."""
         entities = self.model.entity_representations[0]()
         relations = self.model.relation_representations[0]()
         one, other = entities[np.searchsorted(self.concepts, pair_ends(keys).T)]

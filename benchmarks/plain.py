@@ -1,4 +1,4 @@
-"""The baselines: what a competent user would write with the driver, gzip and PyTorch."""
+"""Implement the baselines: what a competent user would write with the driver, gzip and PyTorch."""
 
 import gzip
 import json
@@ -35,6 +35,7 @@ def driver_for(endpoint):
 
 
 def load(driver, file):
+    """Load the English assertions of a ConceptNet file with batches of UNWIND and MERGE."""
     driver.execute_query("CREATE CONSTRAINT FOR (c:Concept) REQUIRE c.uri IS UNIQUE")
     driver.execute_query("CREATE INDEX FOR (c:Concept) ON (c.name)")
     waiting = defaultdict(list)
@@ -56,17 +57,20 @@ def load(driver, file):
 
 
 def sample(driver, ids, caps):
-    """The concept ids, and [3, edges]: the source's place, the target's and the relation."""
-    places, edges, frontier = {concept: place for place, concept in enumerate(ids)}, [], ids
+    """Sample a subgraph around `ids`, with one query a hop and `caps` neighbours a concept.
+
+    Return the nodes' concept ids, and [3, edges]: the source node, target node and relation number.
+    """
+    node_of, edges, frontier = {concept: node for node, concept in enumerate(ids)}, [], ids
     for cap in caps:
-        seen = len(places)
+        seen = len(node_of)
         for concept, relation, neighbour in driver.execute_query(
             NEIGHBOURS, ids=frontier, cap=cap
         ).records:
-            source = places.setdefault(neighbour, len(places))
-            edges.append((source, places[concept], RELATIONS.numbers[relation]))
-        frontier = list(places)[seen:]
-    return torch.tensor(list(places)), torch.tensor(edges).T
+            source = node_of.setdefault(neighbour, len(node_of))
+            edges.append((source, node_of[concept], RELATIONS.numbers[relation]))
+        frontier = list(node_of)[seen:]
+    return torch.tensor(list(node_of)), torch.tensor(edges).T
 
 
 def write(driver, rows):
@@ -86,12 +90,16 @@ class PaperModel(nn.Module):
         self.output = nn.Linear(2 * (size + context), len(RELATIONS.numbers) + 1)
 
     def forward(self, vectors, tokens, positions, neighbours, types, owners):
-        """tokens: [instances, length]; positions: [instances, 2]; the rest: [edges]."""
+        """Return the logits, [instances, relations + 1].
+
+        `tokens` is [instances, length] and `positions` is [instances, 2]. `neighbours`, `types` and
+        `owners` are [edges], where an edge's owner is one of the 2 * instances ends.
+        """
         states, count = self.lstm(vectors[tokens])[0], len(tokens)
-        around = (positions[:, :, None] + torch.arange(-2, 3, device=tokens.device)).clamp(
-            0, tokens.shape[1] - 1
-        )
-        windows = states[torch.arange(count, device=tokens.device)[:, None, None], around]
+        window_positions = (
+            positions[:, :, None] + torch.arange(-2, 3, device=tokens.device)
+        ).clamp(0, tokens.shape[1] - 1)
+        windows = states[torch.arange(count, device=tokens.device)[:, None, None], window_positions]
         context = self.cnn(windows.flatten(0, 1).mT).relu().amax(2)
         messages = self.gcn(vectors[neighbours]) * self.importance(types)
         known = (
@@ -103,17 +111,19 @@ class PaperModel(nn.Module):
 
 
 def each_ends_edges(ends, targets):
-    """For ends given as places, and edges sorted by target: the edges of each end, and whose."""
+    """Return the indices of the edges into each node of `ends`, and the end that owns each.
+
+    `targets` holds each edge's target node, and must be sorted.
+    """
     bounds = torch.searchsorted(targets.contiguous(), torch.arange(int(ends.max()) + 2))
     counts = bounds.diff()[ends]
     owners = torch.repeat_interleave(counts)
-    return bounds[ends][owners] + torch.arange(len(owners)) - (counts.cumsum(0) - counts)[
-        owners
-    ], owners
+    starts = counts.cumsum(0) - counts
+    return bounds[ends][owners] + torch.arange(len(owners)) - starts[owners], owners
 
 
 def step(model, optimiser, inputs):
-    """Scores the instances, and with an optimiser learns from them."""
+    """Return the instances' probabilities or, given an optimiser, take one training step."""
     with torch.set_grad_enabled(optimiser is not None):
         logits = model(*inputs)
     if optimiser is None:

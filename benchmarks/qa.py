@@ -1,4 +1,4 @@
-"""The time and memory of `kbc qa`, with the default model that was last trained in KBC_HOME.
+"""Measure the time and memory of `kbc qa`, with `lr` and with the last model trained in KBC_HOME.
 
 python benchmarks/qa.py MCSCRIPT_FOLDER
 """
@@ -16,6 +16,7 @@ KBC = Path(sys.executable).with_name("kbc")
 
 
 def timed(label, *arguments):
+    """Run a `kbc qa` command, and print a table row with its seconds and peak memory in GB."""
     start = time.perf_counter()
     process = subprocess.Popen([KBC, "qa", *map(str, arguments)], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)

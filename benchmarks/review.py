@@ -23,7 +23,7 @@ EVIDENCE = [f"A caption of about the usual length, which is number {n} of three.
 
 
 def random_edges(graph, count):
-    """Random triples among the best connected concepts."""
+    """Return `count` candidate edges with random triples among the best connected concepts."""
     names = kbcomplete.concept_names(graph, best_connected(graph, 5000))
     relations = [relation.name for relation in kbcomplete.RELATIONS[:12]]
     draw, edges = random.Random(0), {}
@@ -35,7 +35,7 @@ def random_edges(graph, count):
 
 
 def time_calls(graph, edge):
-    """The keyboard queue, and the queries behind the Browser's buttons. Each is run twice."""
+    """Time the keyboard review and the Browser's ready queries, as the faster of two runs."""
     given = {"key": edge.triple.key, "relation": "UsedFor", "concept": "dog", "run": "synthetic"}
     queue, candidate = Queue(graph, None, {}), kbcomplete.list_candidates(graph, limit=1)[0]
     calls = {

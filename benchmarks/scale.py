@@ -1,4 +1,4 @@
-"""Time and memory on a synthetic graph of ConceptNet's size, and on a corpus ten times as large.
+"""Measure time and memory on a synthetic graph of ConceptNet's size, or on large corpora.
 
     python benchmarks/scale.py FOLDER CONCEPTNET_EXTRACT CORPUS graph|corpus
 
@@ -17,6 +17,7 @@ import kbcomplete
 
 
 def large_graph(folder, extract, corpus, home):
+    """Time loading a synthetic graph of ConceptNet's full size, and mining on it."""
     if not (full := folder / "synthetic-conceptnet.csv.gz").exists():
         synthetic.write_conceptnet(extract, full)
     timed("load", home, "load-conceptnet", full)
@@ -26,6 +27,7 @@ def large_graph(folder, extract, corpus, home):
 
 
 def large_corpus(folder, extract, corpus, home):
+    """Time mining 100,000 and then 1,000,000 synthetic captions on the extract."""
     kbcomplete.load_conceptnet(kbcomplete.Graph(home), extract)
     for count in (100_000, 1_000_000):
         if not (file := folder / f"captions-{count}.jsonl.gz").exists():

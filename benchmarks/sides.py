@@ -1,4 +1,7 @@
-"""Both sides of each comparison in speed.py. A side returns its seconds, or a dict with them."""
+"""Define the two sides, kbc and a baseline, of each comparison that speed.py times.
+
+A side is a function of the inputs. It returns its seconds, or a dict with the key `seconds`.
+"""
 
 import functools
 import itertools
@@ -26,7 +29,7 @@ BARE_QUERIES = {
     "accept": "MATCH ()-[c:CANDIDATE {key: 'KEY'}]->() SET c.seen = true",
     "db status": "RETURN 1",
 }
-#: The paper's model is timed on this many batches of 256, and its rate carried over to the whole.
+#: The paper's model is timed on this many batches of 256, and the total is extrapolated.
 SAMPLED_BATCHES = 40
 
 
@@ -42,6 +45,7 @@ def kbc(home, *arguments):
 
 @contextmanager
 def new_graph(inputs):
+    """Yield an empty graph in a temporary home, and stop its server afterwards."""
     with tempfile.TemporaryDirectory(dir=inputs.folder) as home, kbcomplete.Graph(home) as graph:
         try:
             yield graph
@@ -55,6 +59,7 @@ def load_ours(inputs):
 
 
 def load_again(inputs):
+    """Reuse kbc's result for the full-size load, to compare it with `load_floor`."""
     return inputs.result("load at full size", "kbc")
 
 
@@ -66,7 +71,7 @@ def load_plain(inputs, file="full"):
 
 
 def load_floor(inputs):
-    """Decompression, the bare importer on ready files, start-up and indexing."""
+    """Time what no load can avoid: decompression, Neo4j's importer, start-up and indexing."""
     from kbcomplete.graph.importing.conceptnet import read_assertions
     from kbcomplete.graph.importing.offline_import import write_tables
     from kbcomplete.graph.schema import create_schema
@@ -82,12 +87,16 @@ def load_floor(inputs):
 
 
 def own_server_ours(inputs):
+    """Time loading the extract over Bolt, as into a server that the user runs."""
     with new_graph(inputs) as graph, kbcomplete.Graph(graph.home, graph.endpoint) as own:
         return seconds(kbcomplete.load_conceptnet, own, inputs.extract)
 
 
 def batches(inputs, caps, ours):
-    """Ten batches of 512 well connected concepts, from an empty cache. Others warm the JVM up."""
+    """Time sampling the neighbours of ten batches of 512 well connected concepts.
+
+    The sampler's cache starts empty. Batches of other concepts run first, to warm up the JVM.
+    """
     import plain
 
     graph = kbcomplete.Graph(inputs.home)
@@ -106,7 +115,10 @@ def batches(inputs, caps, ours):
 
 
 def _plain_rate(inputs, training):
-    """Instances a second, and the corpus's instances: two words of consecutive sentences."""
+    """Return the baseline model's instances per second, and the corpus's number of instances.
+
+    An instance is a word from each of two consecutive sentences.
+    """
     import plain
     import torch
 
@@ -114,7 +126,7 @@ def _plain_rate(inputs, training):
     from kbcomplete.model.device import use_device
     from kbcomplete.reading.linked_corpus import linker_for
 
-    use_device("cpu")  # the same allocator settings as ours
+    use_device("cpu")  # This gives the baseline the same allocator settings as kbc.
     graph = kbcomplete.Graph(inputs.home)
     linker, driver, windows = linker_for(graph), plain.driver_for(graph.endpoint), []
     documents = [list(map(tokenise, one.sentences)) for one in kbcomplete.Corpus(inputs.corpus)]
@@ -162,6 +174,7 @@ def mining_plain(inputs):
 
 
 def _hidden(inputs):
+    """Return the corpus, protocol, split and consecutive pool of salt 1, and a function for AP."""
     from kbcomplete.evaluation.metrics import ALL, ranking_of
     from kbcomplete.evaluation.splits import CONSECUTIVE, Protocol
 
@@ -178,7 +191,10 @@ def _hidden(inputs):
 
 
 def training_ours(inputs, rounds):
-    """From the corpus to the end of some of an epoch's eight rounds. Vectors are cached."""
+    """Time linking the corpus and training for `rounds` of the first epoch's eight rounds.
+
+    The phrase vectors are already cached. The result also has the AP that the model reaches.
+    """
     from kbcomplete.evaluation.pools import PoolScorer
     from kbcomplete.features.inputs import graph_inputs, with_corpus
     from kbcomplete.graph.temporary import temporary_graph
@@ -214,13 +230,14 @@ def epoch_ours(inputs):
 
 
 def complex_plain(inputs):
+    """Time training PyKEEN's ComplEx on the visible facts, and measure its AP."""
     import numpy as np
     import peers
 
     from kbcomplete.model.device import use_device
     from kbcomplete.util.arrays import pair_ends
 
-    use_device("cpu")  # the same allocator settings as ours
+    use_device("cpu")  # This gives the baseline the same allocator settings as kbc.
     _, _, split, keys, average_precision = _hidden(inputs)
     start = time.perf_counter()
     model = peers.ComplEx(split.visible, np.unique(pair_ends(keys)), peers.BEST_COMPLEX)
@@ -238,6 +255,7 @@ def mining_ours(inputs):
 
 
 def writing(inputs, ours):
+    """Time writing 100,000 candidates to a graph that holds the extract."""
     import plain
     from review import random_edges
 
@@ -267,7 +285,7 @@ def writing(inputs, ours):
 
 
 def command(inputs, name, ours):
-    """The median of nine runs."""
+    """Return the median time of nine runs of a `kbc` command, or of a script with one query."""
     graph = kbcomplete.Graph(inputs.home)
 
     def bare(key):
@@ -293,6 +311,7 @@ def command(inputs, name, ours):
 
 
 def _both(function, *arguments):
+    """Return kbc's side and the baseline's, from a function whose last parameter is `ours`."""
     return tuple(functools.partial(_call, function, (*arguments, ours)) for ours in (True, False))
 
 
@@ -300,7 +319,7 @@ def _call(function, arguments, inputs):
     return function(inputs, *arguments)
 
 
-#: By name: ours, the baseline, and the target for the baseline's time over ours.
+#: For each comparison: kbc's side, the baseline's, and the target for its time divided by kbc's.
 COMPARISONS = {
     "load at full size": (load_ours, load_plain, 3),
     "load against its floor": (load_again, load_floor, 1 / 1.5),

@@ -1,9 +1,10 @@
-"""What 500 decisions are worth, with hidden facts as the reviewer.
+"""Measure how much 500 review decisions improve the ranking, with a simulated reviewer.
 
     python benchmarks/simulated_review.py RESULTS.jsonl CORPUS [SALT...]
 
-It reads the graph in KBC_HOME or at NEO4J_URI and leaves it alone. Each salt trains twice on a
-copy. Salts that RESULTS has are not run again.
+The reviewer accepts exactly the hidden facts. The script reads the graph in KBC_HOME or at
+NEO4J_URI and does not change it: each salt trains twice on a copy. Salts that RESULTS already has
+are not run again.
 """
 
 import json
@@ -27,7 +28,7 @@ DECISIONS = 500
 
 
 def review(graph, proposals):
-    """Accept what is hidden and reject the rest."""
+    """Write the proposals as candidates, accept those that are hidden facts and reject the rest."""
     edges = [Edge(triple, score, score, 1, 1, [], [], []) for triple, score, _ in proposals]
     write_edges(graph, edges, "simulation", are_new=True)
     kbcomplete.accept(graph, [triple.key for triple, _, hidden in proposals if hidden])
@@ -35,6 +36,7 @@ def review(graph, proposals):
 
 
 def measured(pool):
+    """Return a scored pool's typed AP, and the precision and confidence at the top of its queue."""
     _, confidences, hits = zip(*pool.proposals[:DECISIONS], strict=True)
     return {
         "typed AP": ranking_of(pool.raw, pool.truth, TYPED_ONLY, kbcomplete.RELATIONS).figures().ap,
@@ -45,7 +47,10 @@ def measured(pool):
 
 
 def simulate(protocol, corpus, salt):
-    """Each stage is measured on the pairs that were not reviewed."""
+    """Measure the ranking before the review, after it, and after training again.
+
+    Each stage is measured on the pairs that were not reviewed.
+    """
     split = protocol.hiding_pairs(salt)
     ids = {name: concept for concept, name in protocol.names.items()}
     with temporary_graph(protocol.spelled(split.visible)) as graph:

@@ -1,4 +1,4 @@
-"""Made-up inputs of a real shape, for measuring time and memory and nothing else."""
+"""Write synthetic graphs and corpora of realistic shape, for measuring time and memory only."""
 
 import itertools
 import json
@@ -13,8 +13,9 @@ import kbcomplete
 from kbcomplete.corpus.words import is_content_word
 from kbcomplete.graph.importing.conceptnet import read_assertions
 
+#: The size of the synthetic ConceptNet file: all rows, English rows, and distinct terms.
 ROWS, ENGLISH_ROWS, TERMS = 34_074_917, 3_423_004, 1_200_000
-#: Of the English rows that the real ones leave to fill, after RelatedTo has its half.
+#: Each relation's share of the invented English rows that are not RelatedTo.
 _OTHERS = {"FormOf": 0.3, "DerivedFrom": 0.25, "HasContext": 0.18, "Synonym": 0.15, "IsA": 0.12}
 _FOREIGN = {"ExternalURL": 0.31, "RelatedTo": 0.25, "Synonym": 0.21, "FormOf": 0.15, "IsA": 0.08}
 _LANGUAGES = ["de", "es", "fr", "it", "ja", "nl", "pt", "ru"]
@@ -22,6 +23,7 @@ _SYLLABLES = np.array(
     [a + b for a in "bdfgklmnprstvz" for b in ("a", "e", "i", "o", "u", "an", "er")]
 )
 _AT_ONCE = 500_000
+#: The chance that a content word of a repeated caption is replaced.
 _REPLACED = 0.15
 
 
@@ -31,12 +33,14 @@ def invented_words(count, random):
 
 
 def write_conceptnet(extract, file):
-    """The extract's facts among invented ones: half of the English rows are RelatedTo, and each
-    leads from any term to one drawn by Zipf's law, the extract's best connected ones first.
+    """Write a file of ConceptNet's full size: the extract's facts, then invented ones.
+
+    Half of the English rows are RelatedTo. An invented row's head is drawn uniformly and its tail
+    by Zipf's law, with the extract's best connected terms as the most frequent.
     """
     random, real = np.random.default_rng(0), read_assertions(extract, str(extract), ("en",))
     by_degree = np.argsort(-np.bincount(real.columns[1:3].ravel()), kind="stable")
-    words = [real.uris[place].removeprefix("/c/en/") for place in by_degree]
+    words = [real.uris[index].removeprefix("/c/en/") for index in by_degree]
     terms = pyarrow.array(words + invented_words(TERMS - len(words), random))
     chances = np.cumsum(1 / (np.arange(TERMS) + 12))
 
@@ -83,12 +87,14 @@ def write_conceptnet(extract, file):
 
 
 def write_captions(corpus, extract, count, file):
-    """A real corpus, then its documents over and over with some words replaced by the graph's,
-    drawn by Zipf's law. So the vocabulary and the pairs grow about as they do within the corpus.
+    """Write `count` captions: a real corpus, then its documents repeated with some words replaced.
+
+    The replacements are the graph's words, drawn by Zipf's law, so the vocabulary and the pairs
+    grow about as they do within the real corpus.
     """
     random, real = np.random.default_rng(0), read_assertions(extract, str(extract), ("en",))
     by_degree = np.argsort(-np.bincount(real.columns[1:3].ravel()), kind="stable")
-    words = [word for place in by_degree if (word := real.uris[place][6:]).isalpha()]
+    words = [word for index in by_degree if (word := real.uris[index][6:]).isalpha()]
     documents = [one.sentences for one in kbcomplete.Corpus(corpus)]
     chances = np.cumsum(1 / (np.arange(len(words)) + 100) ** 1.5)
 

@@ -1,1 +1,1 @@
-"""Measuring the model: hidden facts, and published benchmarks."""
+"""Measure how well the model recovers facts that were hidden from its training."""

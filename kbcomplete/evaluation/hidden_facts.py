@@ -1,4 +1,4 @@
-"""Hiding facts, training on the rest, and seeing how many come back."""
+"""Hide some of a graph's facts, train on the rest, and measure how many are recovered."""
 
 import time
 from collections.abc import Mapping, Sequence
@@ -22,20 +22,23 @@ from kbcomplete.model.device import use_device
 from kbcomplete.relations import RelationSet
 from kbcomplete.settings import DEFAULT_SALTS, ModelOptions, ModelSettings
 from kbcomplete.training.graph_model.obtaining import train_on
-from kbcomplete.util.arrays import Array
+from kbcomplete.util.arrays import Array, Mask
 from kbcomplete.util.folders import StrPath
 from kbcomplete.util.outputs import Output
 from kbcomplete.util.progress import log
 
 Hide = Literal["pairs", "concepts"]
-#: The typed relations, after the default filters.
+#: The name of the ranking that holds the typed relations after the default filters.
 QUEUE = "queue"
 
 
 @dataclass(frozen=True)
 class _Trial:
+    """The results for one salt."""
+
+    #: The metrics, by the name of the pool and the name of the ranking.
     figures: dict[tuple[str, str], Figures]
-    #: Of the main pool, for the plots.
+    #: The main pool's rankings, which the report plots.
     rankings: dict[str, Ranking]
     training_seconds: float
 
@@ -53,8 +56,9 @@ def evaluate(
 ) -> Evaluation:
     """For each salt, train on a copy of `graph` with facts hidden, and rank the corpus's pairs.
 
-    `graph` and its models stay as they are. `without` names parts of the model to leave out, and
-    `report` an HTML file for the table and plots, which `force` lets replace any other file.
+    A salt is a string that seeds the choice of what to hide. `graph` and its models stay as they
+    are. `without` names parts of the model to leave out. `report` is an HTML file for the table and
+    plots, and `force` lets it replace a file that is not an earlier report.
     """
     salts = [salts] if isinstance(salts, str) else list(dict.fromkeys(map(str, salts)))
     if hide not in get_args(Hide) or not salts:
@@ -73,7 +77,7 @@ def evaluate(
                 "so there is nothing to find. Evaluate on more text."
             )
 
-    # Unrelated captions have no consecutive sentences.
+    # A corpus of one-sentence documents has no consecutive sentences, so that pool is empty.
     main = CONSECUTIVE if len(splits[salts[0]].pools[CONSECUTIVE]) else ONE_SENTENCE
     trials = {}
     for number, (salt, split) in enumerate(splits.items(), 1):
@@ -102,6 +106,7 @@ def _trial(
     settings: ModelSettings,
     device: str,
 ) -> _Trial:
+    """Train on a temporary graph of the split's visible facts, and score each of its pools."""
     with temporary_graph(protocol.spelled(split.visible), protocol.relations) as graph:
         start = time.perf_counter()
         inputs = with_corpus(graph_inputs(graph, settings, device), corpus)
@@ -121,8 +126,12 @@ def _trial(
 
 
 def _rankings(
-    raw: Array, queue: Array, truth: Array, relations: RelationSet, *, by_relation: bool
+    raw: Array, queue: Array, truth: Mask, relations: RelationSet, *, by_relation: bool
 ) -> dict[str, Ranking]:
+    """Return a pool's rankings by name: all, typed, queue and, if asked, each relation.
+
+    The arrays are [2, pairs, relations]. Only a relation with a hidden fact gets its own ranking.
+    """
     listed = np.flatnonzero(truth.any(axis=(0, 1)) & by_relation)
     return {
         **{name: ranking_of(raw, truth, name, relations) for name in (ALL, TYPED_ONLY)},
@@ -135,7 +144,11 @@ def _rankings(
 
 
 def _means(trials: Sequence[Mapping[tuple[str, str], Figures]]) -> list[Recovery]:
-    """The summaries of every pool, then the relations with the most facts first."""
+    """Average each row's metrics over the trials that have it.
+
+    The summary rows of every pool come first, then the single relations, those with most facts
+    first.
+    """
     rows = []
     for key in dict.fromkeys(key for trial in trials for key in trial):
         *columns, errors = zip(*(astuple(one[key]) for one in trials if key in one), strict=True)

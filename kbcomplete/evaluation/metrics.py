@@ -1,4 +1,4 @@
-"""How good a ranking is. Ties count as if they were broken at random."""
+"""Compute ranking and calibration metrics. Ties count as if they were broken at random."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,9 @@ ALL, TYPED_ONLY = "all", "typed"
 
 @dataclass(frozen=True)
 class Figures:
-    #: The hidden facts that there are to find.
+    """The metrics of one ranking: average precision, precision at two ranks, and calibration."""
+
+    #: The number of hidden facts that there are to find.
     facts: float
     ap: float
     p_at_100: float
@@ -24,14 +26,18 @@ class Figures:
 
 
 class Ranking:
-    """Triples' scores and whether each is right. A score of NaN leaves a triple out."""
+    """Triples ranked by score, each marked right or wrong.
 
-    def __init__(self, scores: Array, right: Array) -> None:
+    A triple whose score is NaN is not ranked. If it is right, it counts as a fact that was not
+    found.
+    """
+
+    def __init__(self, scores: Array, right: Mask) -> None:
         self.facts = int(right.sum())
         ranked = ~np.isnan(scores)
         order = np.argsort(-scores[ranked])
         self._scores, self._right = scores[ranked][order], right[ranked][order]
-        # At the end of each run of equal scores: how many triples, and how many right ones.
+        # These count the triples, and the right ones, up to the end of each run of equal scores.
         self._seen = np.r_[run_starts(self._scores), len(order)]
         self._found = np.r_[0, np.cumsum(self._right)][self._seen]
 
@@ -39,28 +45,28 @@ class Ranking:
         return float(np.interp(rank, self._seen, self._found)) / rank
 
     def curve(self) -> tuple[Array, Array]:
-        """Recall and precision, wherever recall grows."""
+        """Return the recall and the precision at each score where the recall grows."""
         grows = np.flatnonzero(np.diff(self._found)) + 1
         return self._found[grows] / max(self.facts, 1), self._found[grows] / self._seen[grows]
 
     def reliability(self) -> tuple[Array, Array, Array]:
-        """For each bin that has triples: their number, mean confidence and share that is right."""
+        """Return the size, mean confidence and share of right triples of each non-empty bin."""
         above = self._scores > CALIBRATED_FROM
         bins = (self._scores[above] * 10).astype(int).clip(max=9)
         sizes = np.bincount(bins)
-        said, right = (np.bincount(bins, one[above]) for one in (self._scores, self._right))
+        confidence, right = (np.bincount(bins, one[above]) for one in (self._scores, self._right))
         used = sizes > 0
-        return sizes[used], said[used] / sizes[used], right[used] / sizes[used]
+        return sizes[used], confidence[used] / sizes[used], right[used] / sizes[used]
 
     def figures(self) -> Figures:
         recall, precision = self.curve()
-        sizes, said, right = self.reliability()
+        sizes, confidence, right = self.reliability()
         return Figures(
             self.facts,
             float(np.diff(recall, prepend=0) @ precision),
             self.precision_at(100),
             self.precision_at(1000),
-            float(np.average(abs(said - right), weights=sizes)) if len(sizes) else None,
+            float(np.average(abs(confidence - right), weights=sizes)) if len(sizes) else None,
         )
 
 
@@ -76,12 +82,12 @@ def ranking_of(scores: Array, truth: Mask, kind: str, relations: RelationSet) ->
 
 
 def rank_among(scores: Array, score: float) -> float:
-    """The rank of `score` among its rivals' `scores`; in a tie, the middle."""
+    """Return the rank of `score` among its rivals' `scores`. A tie takes its middle rank."""
     return float(1 + (scores > score).sum() + (scores == score).sum() / 2)
 
 
-def best_threshold(scores: Array, labels: Array) -> float:
-    """The one that is right most often, if a score above it says true."""
-    values, places = np.unique(scores, return_inverse=True)
-    gain = np.cumsum(np.bincount(places, np.where(labels, -1, 1)))
+def best_threshold(scores: Array, labels: Mask) -> float:
+    """Return the threshold with the best accuracy when scores above it are classed as true."""
+    values, value_indices = np.unique(scores, return_inverse=True)
+    gain = np.cumsum(np.bincount(value_indices, np.where(labels, -1, 1)))
     return float(values[gain.argmax()])

@@ -1,4 +1,4 @@
-"""Passing the protocol's pools of pairs through the pipeline, on a copy of the graph."""
+"""Score pools of concept pairs with the mining pipeline, on a copy of the graph."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -26,11 +26,15 @@ from kbcomplete.util.arrays import Array, Indices, Mask, PairKeys, pair_ends, pa
 
 
 class ScoredPool(NamedTuple):
-    """The arrays are [2, pairs, relations], with NaN for a triple that is not ranked."""
+    """The confidences of one pool's triples, beside the truth.
+
+    The arrays are [2, pairs, relations], where the first axis is the triple's direction. A triple
+    that is not ranked has the confidence NaN.
+    """
 
     #: The confidence of every triple.
     raw: Array
-    #: The same for the triples that pass the default filters.
+    #: The confidence of each triple that has a typed relation and passes the default filters.
     queue: Array
     #: Whether each triple is a hidden fact.
     truth: Mask
@@ -41,21 +45,23 @@ class ScoredPool(NamedTuple):
 class PoolScorer:
     """Scores pools with a model that was trained on a copy of the graph.
 
-    `inputs` are the copy's, which has ids of its own. `names` has the concepts by the original ids.
+    `inputs` belong to the copy, whose concept ids differ from the original's. `names` maps the
+    original ids to the concepts' names.
     """
 
     def __init__(self, inputs: ModelInputs, stored: StoredModel, names: Mapping[int, str]) -> None:
         graph, concepts = inputs.graph, inputs.corpus_concepts
         model = Model(stored, stored.network(inputs.device), trained=True)
         known = index_facts(graph, concepts, inputs.relations)
-        # No threshold and no limit, and every relation: the untyped ones are dropped later.
+        # Select every relation, with no threshold or limit. The untyped ones are dropped later.
         everything = Selection(2**62, 0.0, list(inputs.relations.numbers), unfiltered=False)
         self._context = make_context(
             inputs, concepts, known, model, everything, stored_candidates(graph)
         )
         by_name = dict(zip(self._context.subgraph.names, concepts.tolist(), strict=True))
         shared = [concept for concept, name in names.items() if name in by_name]
-        #: By original id: the id in the copy, or one that no concept of the corpus has.
+        #: Maps an original id to the id in the copy. A concept that the corpus lacks maps to an id
+        #: that none of the corpus's concepts has.
         self._copied = np.full(max(names) + 1, concepts.max() + 1)
         self._copied[shared] = [by_name[names[concept]] for concept in shared]
 

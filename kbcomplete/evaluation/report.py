@@ -1,4 +1,4 @@
-"""An evaluation as one HTML file that needs no other."""
+"""Write an evaluation's table and plots as one self-contained HTML file."""
 
 import base64
 import html
@@ -13,7 +13,7 @@ from kbcomplete.evaluation.metrics import Ranking
 from kbcomplete.evaluation.results import Evaluation
 
 _HEADINGS = ("pool", "relations", "facts", "AP", "P@100", "P@1000", "calibration error")
-#: A point of the reliability plot is this large for one triple, and grows with the log of more.
+#: The area of a point in the reliability plot for a bin of one triple. Fuller bins are larger.
 _DOT = 6
 _PAGE = """<!DOCTYPE html>
 <html lang="en"><meta charset="utf-8"><title>{title}</title>
@@ -39,7 +39,10 @@ def write_report(
     evaluation: Evaluation,
     rankings: Mapping[str, Mapping[str, Ranking]],
 ) -> None:
-    """`rankings` are of `pool`: by salt, then by their relations."""
+    """Write the report to `file`.
+
+    `rankings` holds the rankings of `pool` to plot, by salt and then by name (all or typed).
+    """
     rows = [[f"<th>{heading}" for heading in _HEADINGS]]
     for pool, relations, facts, *figures in map(astuple, evaluation.rows):
         numbers = ("" if figure is None else f"{figure:.3f}" for figure in figures)
@@ -55,6 +58,7 @@ def write_report(
 
 
 def _plots(rankings: Mapping[str, Mapping[str, Ranking]]) -> bytes:
+    """Return an SVG image of the precision-recall curves and the reliability diagram."""
     figure = Figure(figsize=(10, 4.5), layout="constrained")
     curves, reliability = figure.subplots(1, 2)
     reliability.plot([0, 1], [0, 1], color="grey", linestyle=":")
@@ -62,8 +66,8 @@ def _plots(rankings: Mapping[str, Mapping[str, Ranking]]) -> bytes:
         for colour, (name, ranking) in enumerate(of_salt.items()):
             label = None if number else f"{name} relations"
             curves.plot(*ranking.curve(), color=f"C{colour}", linewidth=1, label=label)
-            sizes, said, right = ranking.reliability()
-            reliability.scatter(said, right, _DOT * sizes**0.35, f"C{colour}", alpha=0.7)
+            sizes, confidence, right = ranking.reliability()
+            reliability.scatter(confidence, right, _DOT * sizes**0.35, f"C{colour}", alpha=0.7)
     limits = {"xlim": (0, 1), "ylim": (0, 1.02)}
     curves.set(title="Precision and recall", xlabel="recall", ylabel="precision", **limits)
     reliability.set(title="Reliability", xlabel="confidence", ylabel="share listed", **limits)

@@ -1,4 +1,4 @@
-"""The hidden-fact protocol: what is hidden, and in which pools it is looked for."""
+"""Choose the facts to hide, and the pools of concept pairs in which to look for them."""
 
 import hashlib
 import re
@@ -18,11 +18,13 @@ from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.fact_index import FactIndex, facts_among
 from kbcomplete.graph.schema import relations_of
 from kbcomplete.reading.linked_corpus import linker_for
-from kbcomplete.util.arrays import Array, pair_ends, pair_keys, scramble
+from kbcomplete.util.arrays import Array, ConceptIds, Mask, PairKeys, pair_ends, pair_keys, scramble
 
+#: The share of all pairs, or of all concepts, that a salt hides.
 HIDDEN_PAIRS, HIDDEN_CONCEPTS = 0.2, 0.1
-#: A hidden concept is looked for if this many documents name it.
+#: A hidden concept is looked for only if at least this many documents mention it.
 RECURRING = 5
+#: The names of the pools, which docs/evaluation.md defines.
 CONSECUTIVE, ONE_SENTENCE, PHRASES = "consecutive", "sentence", "phrases"
 
 _PLACEHOLDER_OR_WORD = re.compile(r"\[\w+\]|([^\W\d_]{2,})")
@@ -30,23 +32,29 @@ _PLACEHOLDER_OR_WORD = re.compile(r"\[\w+\]|([^\W\d_]{2,})")
 
 @dataclass(frozen=True)
 class Split:
-    """Concepts have the ids of the whole graph."""
+    """A graph's facts divided into visible and hidden ones, with the pools to rank.
 
-    #: Rows of head, relation number and tail.
+    Concept ids are those of the original graph.
+    """
+
+    #: [facts, 3]: head id, relation number and tail id.
     visible: Array
     hidden: FactIndex
-    #: By the pool's name, its sorted pair keys.
-    pools: dict[str, Array]
+    #: The sorted pair keys of each pool, by the pool's name.
+    pools: dict[str, PairKeys]
 
 
 def words_of(sentence: str) -> set[str]:
-    """The protocol's own rule, which owes nothing to how kbc links phrases."""
+    """Return the lemmas of a sentence's words, without stop words and placeholders.
+
+    This rule is deliberately independent of how kbc links phrases to concepts.
+    """
     found = _PLACEHOLDER_OR_WORD.findall(sentence.lower())
     return {lemma(word) for word in found if word and word not in ENGLISH_STOP_WORDS}
 
 
 class Protocol:
-    """A graph's loaded English facts, and the pairs of its concepts that meet in a corpus."""
+    """A graph's loaded English facts, and the pairs of its concepts that co-occur in a corpus."""
 
     def __init__(self, graph: Graph, corpus: Corpus) -> None:
         self.relations, english = relations_of(graph), english_concepts(graph)
@@ -69,7 +77,7 @@ class Protocol:
         )
         either = words + phrases
         first = np.flatnonzero(document[1:] == document[:-1])
-        self._meeting = {
+        self._cooccurring = {
             CONSECUTIVE: _pairs(words[first].T @ words[first + 1]),
             ONE_SENTENCE: _pairs(words.T @ words),
             PHRASES: _pairs(
@@ -82,17 +90,22 @@ class Protocol:
         self._is_phrase = phrases.sum(axis=0) > 0
 
     def split(self, salt: str, hide: str) -> Split:
+        """Return the split for `salt`, where `hide` is `pairs` or `concepts`."""
         return self.hiding_pairs(salt) if hide == "pairs" else self.hiding_concepts(salt)
 
     def spelled(self, facts: Array) -> Iterator[tuple[str, str, str]]:
-        """The head's URI, the relation and the tail's URI."""
+        """Yield each row of `facts` as the head's URI, the relation's name and the tail's URI."""
         for head, relation, tail in facts.tolist():
             yield self.uris[head], self.relations[relation].name, self.uris[tail]
 
     def hiding_pairs(self, salt: str) -> Split:
+        """Hide every fact between the two concepts of some pairs, chosen by a salted hash.
+
+        A pool keeps the hidden pairs, related or not, whose concepts both have a visible fact.
+        """
         hashes = self._hashes(salt)
 
-        def is_hidden(ends: Array) -> Array:
+        def is_hidden(ends: ConceptIds) -> Mask:
             low, high = np.sort(hashes[ends], axis=1).T
             return np.asarray(scramble(low * np.uint64(3) + high) < HIDDEN_PAIRS)
 
@@ -100,24 +113,31 @@ class Protocol:
         has_edge = self._has_edge(self.facts[~hidden])
         pools = {
             name: keys[is_hidden(ends := pair_ends(keys)) & has_edge[ends].all(axis=1)]
-            for name, keys in self._meeting.items()
+            for name, keys in self._cooccurring.items()
         }
         return Split(self.facts[~hidden], FactIndex(self.facts[hidden], self.relations), pools)
 
     def hiding_concepts(self, salt: str) -> Split:
-        """A pool pairs a hidden concept with a visible one; in PHRASES, the first is a phrase."""
+        """Hide some concepts, chosen by a salted hash, with all their facts.
+
+        A pool pairs a hidden concept with a visible one. The hidden concept has several words in
+        the pool PHRASES, and one word in the others.
+        """
         is_hidden = scramble(self._hashes(salt)) < HIDDEN_CONCEPTS
         hidden = is_hidden[self.facts[:, ::2]].any(axis=1)
         has_edge = self._has_edge(self.facts[~hidden])
         pools = {}
-        for name, keys in self._meeting.items():
+        for name, keys in self._cooccurring.items():
             sought = is_hidden & self._recurs & (self._is_phrase == (name == PHRASES))
             ends = pair_ends(keys)
             pools[name] = keys[(sought[ends] & has_edge[ends[:, ::-1]]).any(axis=1)]
         return Split(self.facts[~hidden], FactIndex(self.facts[hidden], self.relations), pools)
 
     def _hashes(self, salt: str) -> Array:
-        """By name, so that a salt hides the same facts however the graph was loaded."""
+        """Return a salted hash for each concept id.
+
+        It hashes the URI, so that a salt hides the same facts however the graph was loaded.
+        """
         hashes = np.zeros(self._size, np.uint64)
         hashes[list(self.uris)] = [
             int.from_bytes(hashlib.blake2b(f"{salt}\t{uri}".encode(), digest_size=8).digest())
@@ -125,10 +145,12 @@ class Protocol:
         ]
         return hashes
 
-    def _has_edge(self, facts: Array) -> Array:
+    def _has_edge(self, facts: Array) -> Mask:
+        """Say for each concept id whether it is an end of one of `facts`."""
         return np.bincount(facts[:, ::2].ravel(), minlength=self._size) > 0
 
     def _incidence(self, sentences: Iterable[set[int]]) -> scipy.sparse.csr_array:
+        """Return a boolean [sentences, concept ids] matrix of what each sentence mentions."""
         found = list(sentences)
         concepts = np.array([concept for concepts in found for concept in concepts], int)
         bounds = np.cumsum([0, *map(len, found)])
@@ -136,6 +158,7 @@ class Protocol:
         return scipy.sparse.csr_array(parts, shape=(len(found), self._size))
 
 
-def _pairs(mention_pairs: scipy.sparse.csr_array) -> Array:
-    one, other = mention_pairs.nonzero()
+def _pairs(cooccurrences: scipy.sparse.csr_array) -> PairKeys:
+    """Return the sorted keys of the non-zero, off-diagonal cells of a concept-by-concept matrix."""
+    one, other = cooccurrences.nonzero()
     return np.unique(pair_keys(one, other)[one != other])

@@ -1,1 +1,1 @@
-"""Multiple-choice reading comprehension."""
+"""Train and run models that answer multiple-choice questions about short stories."""

@@ -1,4 +1,4 @@
-"""Answering questions with a stored ensemble, and scoring it."""
+"""Answer questions with a stored ensemble, and measure its accuracy."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,21 +24,23 @@ _MOST_SENTENCES, _MOST_FACTS = 2, 3
 
 @dataclass(frozen=True)
 class Answer:
+    """The choice that the ensemble made for one question, with the evidence behind it."""
+
     id: str
     question: str
     answer: str
-    #: The answer's place among the choices, from 0.
+    #: The answer's index in `choices`, from 0.
     choice: int
     choices: list[str]
     probabilities: list[float]
-    #: What the answer's score drew on most, the most first.
+    #: The story's sentences and the graph's facts that support the answer, strongest first.
     sentences: list[str]
     facts: list[str]
 
 
 @dataclass(frozen=True)
 class QaAccuracy:
-    """In percent, with the 95% interval."""
+    """One system's accuracy on a subset of questions, in percent, with its 95% interval."""
 
     system: str
     #: `all`, or a type of question.
@@ -52,16 +54,19 @@ class QaAccuracy:
 def qa_answer(
     graph: Graph, questions: QuestionSource, *, model: StrPath | None = None, device: str = "auto"
 ) -> list[Answer]:
-    """`model` is a folder; by default, the last that was trained in the graph's home."""
+    """Answer each question with a trained ensemble.
+
+    `model` is the ensemble's folder. The default is the one last trained in the graph's home.
+    """
     asked = as_questions(questions)
     ensemble = _Ensemble(graph, asked, model, device)
-    return [ensemble.answer(place, question) for place, question in enumerate(asked)]
+    return [ensemble.answer(index, question) for index, question in enumerate(asked)]
 
 
 def qa_evaluate(
     graph: Graph, questions: QuestionSource, *, model: StrPath | None = None, device: str = "auto"
 ) -> list[QaAccuracy]:
-    """The accuracy of the ensemble and of each member, on all questions and on each type."""
+    """Return the accuracy of the ensemble and each member, overall and by type of question."""
     asked = as_questions(questions)
     answer_key(asked)
     ensemble = _Ensemble(graph, asked, model, device)
@@ -69,15 +74,20 @@ def qa_evaluate(
     types = np.array([one.type for one in asked])
     subsets = {kind: np.flatnonzero(types == kind) for kind in sorted(set(types.tolist()) - {""})}
     rows = []
-    for system, its in ({"ensemble": ensemble.scores} | scores).items():
-        for subset, places in [("all", np.arange(len(asked))), *subsets.items()]:
-            right, among = are_right(its, asked)[places], [asked[place] for place in places]
+    for system, system_scores in ({"ensemble": ensemble.scores} | scores).items():
+        for subset, indices in [("all", np.arange(len(asked))), *subsets.items()]:
+            right, among = (
+                are_right(system_scores, asked)[indices],
+                [asked[index] for index in indices],
+            )
             accuracy = 100 * float(right.mean())
             rows.append(QaAccuracy(system, subset, len(among), accuracy, *interval(right, among)))
     return rows
 
 
 class _Ensemble:
+    """A stored ensemble, with each member's reading of `questions` and their combined scores."""
+
     def __init__(
         self, graph: Graph, questions: Sequence[Question], folder: StrPath | None, device: str
     ) -> None:
@@ -100,20 +110,21 @@ class _Ensemble:
         each = np.stack([reading.scores for reading in self.readings.values()])
         self.scores = combined(each, np.array(list(self._weights.values())))
 
-    def answer(self, place: int, question: Question) -> Answer:
-        scores = self.scores[place, : len(question.choices)]
+    def answer(self, index: int, question: Question) -> Answer:
+        """Return the answer to `question`, which is at `index` among the ensemble's questions."""
+        scores = self.scores[index, : len(question.choices)]
         choice, odds = int(scores.argmax()), np.exp(scores - scores.max())
         attention = sum(
             (
-                self._weights[kind] * shares(reading.attention[place][choice])
+                self._weights[kind] * shares(reading.attention[index][choice])
                 for kind, reading in self.readings.items()
             ),
             np.zeros(len(question.sentences)),
         )
         best = np.argsort(-attention, kind="stable")[:_MOST_SENTENCES]
-        knowing, text = self._members.get("knowledge"), question.choices[choice]
-        is_heard = isinstance(knowing, Regression) and self._weights["knowledge"] > 0
-        facts = knowing.facts_for(question, text) if is_heard else []  # type: ignore[union-attr]
+        regression, text = self._members.get("knowledge"), question.choices[choice]
+        uses_facts = isinstance(regression, Regression) and self._weights["knowledge"] > 0
+        facts = regression.facts_for(question, text) if uses_facts else []  # type: ignore[union-attr]
         return Answer(
             question.id,
             question.question,

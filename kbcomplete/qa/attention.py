@@ -1,4 +1,4 @@
-"""MITRE's attention network as a reader: from text to its batches, and to and from a folder."""
+"""Run MITRE's attention network as a reader: batch its texts, and save and open its weights."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -27,6 +27,8 @@ _WEIGHTS_FILE = "weights.safetensors"
 
 
 class AttentionNetwork(NeuralReader):
+    """The `attention` member: an `AttentionReader` over frozen word vectors."""
+
     architecture: type[nn.Module] = AttentionReader
     default_source, schedule = SMALL_ENCODER, Schedule(epochs=12, rate=2e-3, patience=12)
 
@@ -58,14 +60,14 @@ class AttentionNetwork(NeuralReader):
         schedule: Schedule,
         checkpoints: Path,
     ) -> None:
-        stories = [train[places[0]].story for places in by_story(train)[:_STORIES_CHECKED]]
+        stories = [train[indices[0]].story for indices in by_story(train)[:_STORIES_CHECKED]]
         self._vectors.require_coverage(
             lambda: [word for story in stories for word in tokenise(story) if word.isalpha()]
         )
         super().fit(train, dev, schedule, checkpoints)
 
     def texts_of(self, question: Question) -> tuple[Sequence[str], Sequence[str]]:
-        """The sentences and the choices that the network sees."""
+        """Return the sentences and the choices that the network sees. Baselines override this."""
         return question.sentences, question.choices
 
     def batches(self, questions: Sequence[Question]) -> Iterator[Batch]:
@@ -76,34 +78,41 @@ class AttentionNetwork(NeuralReader):
             for text in part
         }
         tokens = {text: tokenise(text) or [text] for text in texts}
-        words = sorted({word for its in tokens.values() for word in its})
+        words = sorted({word for split in tokens.values() for word in split})
         table, rows = torch.from_numpy(self._vectors(words)), {w: n for n, w in enumerate(words)}
         numbered = {
-            text: torch.tensor([rows[word] for word in its]) for text, its in tokens.items()
+            text: torch.tensor([rows[word] for word in split]) for text, split in tokens.items()
         }
 
-        def longest_sentence(places: list[int]) -> int:
-            return max(len(tokens[text]) for text in self.texts_of(questions[places[0]])[0])
+        def longest_sentence(indices: list[int]) -> int:
+            return max(len(tokens[text]) for text in self.texts_of(questions[indices[0]])[0])
 
         for stories in batches(sorted(by_story(questions), key=longest_sentence), _STORIES_A_BATCH):
-            asked = [[questions[place] for place in places] for places in stories]
+            asked = [[questions[index] for index in indices] for indices in stories]
             yield (
-                [place for places in stories for place in places],
+                [index for indices in stories for index in indices],
                 self._batch(asked, numbered, table),
             )
 
     def _batch(
         self, stories: list[list[Question]], tokens: dict[str, Tensor], table: Tensor
     ) -> ReaderBatch:
-        # For each text: its tokens and channels.
+        """Build the network's input for some stories, each given as the list of its questions.
+
+        `tokens` maps a text to its words' rows in `table`, which is [words, vector size].
+        """
+        # These lists hold the tokens and the channels of each text.
         sentences: list[tuple[Tensor, Tensor]] = []
         questions: list[tuple[Tensor, Tensor]] = []
         choices: list[tuple[Tensor, Tensor]] = []
         question_of, sentences_of = [], []
         for asked in stories:
-            its = [tokens[text] for text in self.texts_of(asked[0])[0]]
-            rows, story = torch.arange(len(its)) + len(sentences), torch.cat(its).unique()
-            sentences += [(one, torch.zeros(len(one), CHANNELS)) for one in its]
+            story_sentences = [tokens[text] for text in self.texts_of(asked[0])[0]]
+            rows, story = (
+                torch.arange(len(story_sentences)) + len(sentences),
+                torch.cat(story_sentences).unique(),
+            )
+            sentences += [(one, torch.zeros(len(one), CHANNELS)) for one in story_sentences]
             for question in asked:
                 texts = [tokens[text] for text in (question.question, *self.texts_of(question)[1])]
                 channels = overlap_channels(torch.cat(texts), story, texts[0], table)
@@ -132,7 +141,11 @@ class AttentionNetwork(NeuralReader):
 
 
 def overlap_channels(words: Tensor, story: Tensor, question: Tensor, table: Tensor) -> Tensor:
-    """[words, CHANNELS], for rows of a `table` of unit vectors."""
+    """Return [words, CHANNELS]: how each word overlaps with the story and with the question.
+
+    `words`, `story` and `question` are row indices into `table`, which holds unit vectors.
+    `Texts.channels` lists the columns.
+    """
     vectors = table[words].float()
     present = [torch.isin(words, other).float() for other in (story, question)]
     closest = [(vectors @ table[other].float().T).amax(1) for other in (story, question)]

@@ -1,4 +1,4 @@
-"""A fine-tuned transformer as a reader."""
+"""Score choices with a fine-tuned transformer, and pack stories and choices into its input."""
 
 import shutil
 from collections.abc import Iterator, Sequence
@@ -21,9 +21,10 @@ from kbcomplete.training.classifier import Schedule
 from kbcomplete.training.tensor_files import read_tensors, write_tensors
 from kbcomplete.util.sequences import batches
 
-#: These take positions and a mask as `PackedReader` gives them.
+#: These model types accept the position ids and the attention mask that `PackedReader` passes.
 _KINDS = ("bert", "electra", "roberta", "xlm-roberta")
-#: In the encoder's tokens. A part of a story and a choice must fit into 512 positions.
+#: Lengths in the encoder's tokens. One part of a story, a question and a choice must together fit
+#: into 512 positions.
 _PART, _LONGEST_QUESTION, _LONGEST_CHOICE, _LONGEST_STORY = 380, 60, 60, 3000
 _CHOICES_A_PACK, _PACKS_A_BATCH, _TOKENS_A_BATCH = 32, 3, 2000
 _OUTPUT_FILE = "output.safetensors"
@@ -33,6 +34,8 @@ Slot = tuple[int, int, int, int]
 
 
 class Encoder(NeuralReader):
+    """The `encoder` member: a pretrained transformer, fine-tuned as a `PackedReader`."""
+
     default_source, schedule = READING_ENCODER, Schedule(epochs=2, rate=4e-5)
 
     def __init__(self, source: str, device: torch.device) -> None:
@@ -71,7 +74,11 @@ class Encoder(NeuralReader):
         write_tensors(folder / _OUTPUT_FILE, self.network.output.state_dict())
 
     def read(self, questions: Sequence[Question]) -> Reading:
-        """Every choice attends most to the story's end, so a blank one's attention is taken off."""
+        """Score the choices, and report each one's attention relative to a blank choice's.
+
+        Every choice attends most to the story's end. Subtracting the blank's attention removes
+        that.
+        """
         scores, attention = super().read(
             [replace(one, choices=[*one.choices, "."]) for one in questions]
         )
@@ -84,9 +91,9 @@ class Encoder(NeuralReader):
 
     def batches(self, questions: Sequence[Question]) -> Iterator[Batch]:
         packs = [
-            (places, self._pack([questions[place] for place in places]))
+            (indices, self._pack([questions[index] for index in indices]))
             for story in by_story(questions)
-            for places in batches(
+            for indices in batches(
                 story, max(1, _CHOICES_A_PACK // max(len(questions[one].choices) for one in story))
             )
         ]
@@ -94,17 +101,23 @@ class Encoder(NeuralReader):
         while packs:
             count = min(_PACKS_A_BATCH, max(1, _TOKENS_A_BATCH // len(packs[-1][1])))
             packs, chosen = packs[:-count], packs[-count:]
-            rows, before = [torch.tensor(slots) for _, slots in chosen], 0
+            rows, choices_before = [torch.tensor(slots) for _, slots in chosen], 0
+            # Each pack numbers its choices from 1, but they must be distinct across the batch.
             for row in rows:
-                row[row[:, 2] > 0, 2] += before
-                before = int(row[-1, 2])
+                row[row[:, 2] > 0, 2] += choices_before
+                choices_before = int(row[-1, 2])
             columns = nn.utils.rnn.pad_sequence(rows, batch_first=True).to(self.device).unbind(2)
-            yield [place for places, _ in chosen for place in places], Packs(*columns)
+            yield [index for indices, _ in chosen for index in indices], Packs(*columns)
 
     def _pack(self, questions: list[Question]) -> list[Slot]:
-        """Each part of a long story starts at position 0, and each choice where the first ends."""
+        """Return the tokens of one story and of all its questions' choices, as one pack.
+
+        Each part of a long story starts at position 0. Each choice is preceded by its question, and
+        starts at the position where the story's first part ends.
+        """
+        # Heads with nothing to attend to rest on punctuation, so it counts for no sentence.
         story = [
-            (token, number * self._is_word(token))  # idle attention rests on punctuation
+            (token, number * self._is_word(token))
             for number, sentence in enumerate(questions[0].sentences, 1)
             for token in self._ids(sentence)
         ]

@@ -1,4 +1,4 @@
-"""The facts in Neo4j that join a choice to its question and its story."""
+"""Find the facts in Neo4j that link a choice's concepts to its question's and its story's."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -18,7 +18,9 @@ from kbcomplete.reading.linking import Linker
 
 
 class Link(NamedTuple):
-    #: `question` or `story`.
+    """A fact that joins a concept of a choice to a concept of the question or the story."""
+
+    #: The text that mentions the fact's other end: `question` or `story`.
     reaches: str
     #: The choice's concept.
     concept: str
@@ -26,7 +28,10 @@ class Link(NamedTuple):
 
 
 class Knowledge:
-    """Reads all that concerns `questions` at once. Pending and rejected candidates are no facts."""
+    """The graph's facts among all concepts that `questions` mention, fetched once.
+
+    Pending and rejected candidates do not count as facts.
+    """
 
     def __init__(self, graph: Graph, questions: Sequence[Question]) -> None:
         texts = list(
@@ -37,7 +42,9 @@ class Knowledge:
         found = linker.link(list(map(tokenise, texts)))
         ids = [{mention.concept for mention in mentions} for mentions in found]
         name = linker.names.__getitem__
-        self._concepts = {text: set(map(name, its)) for text, its in zip(texts, ids, strict=True)}
+        self._concepts = {
+            text: set(map(name, concepts)) for text, concepts in zip(texts, ids, strict=True)
+        }
         among = facts_among(
             graph, np.array(sorted(set().union(*ids)), np.int64), relations
         ).tolist()
@@ -48,7 +55,10 @@ class Knowledge:
             self._between[fact.tail].setdefault(fact.head, []).append(fact)
 
     def links(self, question: Question, choice: str) -> list[Link]:
-        """A concept that stands in the story needs no fact to reach it, and so for the question."""
+        """Return the facts that join the choice's concepts to the question's or the story's.
+
+        A concept that the question or the story itself mentions gets no links to that text.
+        """
         return [
             Link(reaches, concept, fact)
             for reaches, text in (("question", question.question), ("story", question.story))

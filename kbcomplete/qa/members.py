@@ -1,4 +1,4 @@
-"""The readers that an ensemble can have. Only the neural ones load torch."""
+"""Train and open the members of an ensemble. Only the neural members import torch."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 
 class Member(Protocol):
+    """A trained reader that scores the choices of questions and can be saved to a folder."""
+
     def read(self, questions: Sequence[Question]) -> Reading: ...
 
     def save(self, folder: Path) -> None: ...
@@ -22,12 +24,14 @@ class Member(Protocol):
 
 @dataclass(frozen=True)
 class Recipe:
-    #: `lr`, `knowledge`, or one of `_neural`'s.
+    """The settings from which one member is trained."""
+
+    #: `lr`, `knowledge`, `attention`, `encoder`, or the name of a baseline with its own class.
     kind: str
-    #: The word vectors or the encoder, if not the default.
+    #: The name or path of the word vectors or the encoder. None means the kind's default.
     source: str | None = None
     seed: int = 0
-    #: None for as many as its kind usually takes.
+    #: None means the number in the kind's own schedule.
     epochs: int | None = None
 
 
@@ -40,17 +44,18 @@ def train_member(
     checkpoints: Path,
     reader_class: "type[NeuralReader] | None" = None,
 ) -> Member:
-    """Train one member. A neural one resumes from `checkpoints`, a folder for these questions.
+    """Train one member of an ensemble.
 
-    `reader_class` is for a neural reader that is none of an ensemble's own kinds.
+    A neural member resumes from `checkpoints`, a folder that belongs to these questions alone.
+    `reader_class` overrides the class that `recipe.kind` names, for baselines that are not members.
     """
     if recipe.kind in ("lr", "knowledge"):
         return Regression.trained(train, knowledge if recipe.kind == "knowledge" else None)
     from kbcomplete.model.device import seeded, use_device
 
-    kind, chosen = reader_class or _neural(recipe.kind), use_device(device)
-    with seeded(recipe.seed, chosen):
-        reader = kind(recipe.source or kind.default_source, chosen)
+    kind, torch_device = reader_class or _neural(recipe.kind), use_device(device)
+    with seeded(recipe.seed, torch_device):
+        reader = kind(recipe.source or kind.default_source, torch_device)
         schedule = kind.schedule._replace(epochs=recipe.epochs or kind.schedule.epochs)
         folder = checkpoints / name_for([recipe.kind, recipe.seed, reader.identity, schedule])
         folder.mkdir(exist_ok=True)
@@ -63,11 +68,12 @@ def open_member(kind: str, folder: Path, knowledge: Knowledge | None, device: st
         return Regression.open(folder, knowledge if kind == "knowledge" else None)
     from kbcomplete.model.device import seeded, use_device
 
-    with seeded(0, place := use_device(device)):
-        return _neural(kind).open(folder, place)
+    with seeded(0, torch_device := use_device(device)):
+        return _neural(kind).open(folder, torch_device)
 
 
 def _neural(kind: str) -> "type[NeuralReader]":
+    """Import and return the reader class for a neural kind of member."""
     from kbcomplete.qa.attention import AttentionNetwork
     from kbcomplete.qa.encoder import Encoder
 

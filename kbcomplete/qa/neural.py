@@ -1,4 +1,4 @@
-"""What the neural readers share: training on batches of whole stories, and reading with them."""
+"""Provide the base class of the neural readers, which train and read on batches of stories."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -13,16 +13,19 @@ from kbcomplete.qa.questions import Question, Reading, answer_key, are_right, sc
 from kbcomplete.training.classifier import Schedule, fit
 from kbcomplete.util.progress import progress_bar
 
-#: The places of some questions, and the network's input for their choices in that order.
+#: The indices of some questions, and the network's input for their choices in that order.
 Batch = tuple[list[int], Any]
 
 
 class NeuralReader(ABC):
-    """`network` gives each choice's logit, and its attention as [choices, most sentences]."""
+    """A member of an ensemble that scores choices with a neural network.
+
+    `network` returns the logits, [choices], and the attention, [choices, most sentences].
+    """
 
     network: nn.Module
     device: torch.device
-    #: Names the content of the vectors or the encoder that the reader starts from.
+    #: A fingerprint of the word vectors or the encoder that the reader starts from.
     identity: str
     default_source: ClassVar[str]
     schedule: ClassVar[Schedule]
@@ -38,7 +41,8 @@ class NeuralReader(ABC):
     def save(self, folder: Path) -> None: ...
 
     @abstractmethod
-    def batches(self, questions: Sequence[Question]) -> Iterator[Batch]: ...
+    def batches(self, questions: Sequence[Question]) -> Iterator[Batch]:
+        """Yield the network's inputs, in any order, so that each question is in one batch."""
 
     def fit(
         self,
@@ -47,7 +51,11 @@ class NeuralReader(ABC):
         schedule: Schedule,
         checkpoints: Path,
     ) -> None:
-        key, held = torch.from_numpy(answer_key(train)).to(self.device), list(self.batches(dev))
+        """Train with cross-entropy over each question's choices, validating by dev accuracy."""
+        key, dev_batches = (
+            torch.from_numpy(answer_key(train)).to(self.device),
+            list(self.batches(dev)),
+        )
 
         def loss(batch: Batch) -> Tensor:
             logits = self._by_question(batch, train)[0]
@@ -55,7 +63,7 @@ class NeuralReader(ABC):
             return nn.functional.cross_entropy(table, key[batch[0]])
 
         def accuracy() -> float:
-            return 100 * float(are_right(self._reading(iter(held), dev).scores, dev).mean())
+            return 100 * float(are_right(self._reading(iter(dev_batches), dev).scores, dev).mean())
 
         try:
             fit(self.network, list(self.batches(train)), loss, accuracy, schedule, checkpoints)
@@ -68,24 +76,27 @@ class NeuralReader(ABC):
 
     @torch.no_grad()
     def _reading(self, batches: Iterator[Batch], questions: Sequence[Question]) -> Reading:
+        """Run the network on `batches`, and return its outputs in the order of `questions`."""
         scores, attention = {}, {}
         with (
             progress_bar("Reading", len(questions), " questions") as bar,
             mixed_precision(self.device),
         ):
             for batch in batches:
-                its = zip(batch[0], *self._by_question(batch, questions), strict=True)
-                for place, logits, weights in its:
-                    scores[place] = logits.cpu().numpy()
-                    lacking = len(questions[place].sentences) - weights.shape[1]  # or too many
-                    attention[place] = nn.functional.pad(weights, (0, lacking)).cpu().numpy()
+                outputs = zip(batch[0], *self._by_question(batch, questions), strict=True)
+                for index, logits, weights in outputs:
+                    scores[index] = logits.cpu().numpy()
+                    # If the batch has more sentences than this story, the negative pad trims them.
+                    lacking = len(questions[index].sentences) - weights.shape[1]
+                    attention[index] = nn.functional.pad(weights, (0, lacking)).cpu().numpy()
                 bar.update(len(batch[0]))
-        places = range(len(questions))
+        indices = range(len(questions))
         return Reading(
-            score_table(scores[one] for one in places), [attention[one] for one in places]
+            score_table(scores[one] for one in indices), [attention[one] for one in indices]
         )
 
     def _by_question(self, batch: Batch, questions: Sequence[Question]) -> list[Sequence[Tensor]]:
-        places, inputs = batch
-        counts = [len(questions[place].choices) for place in places]
+        """Run the network on a batch, and return its logits and attention split by question."""
+        indices, inputs = batch
+        counts = [len(questions[index].choices) for index in indices]
         return [output.float().split(counts) for output in self.network(inputs)]

@@ -1,4 +1,4 @@
-"""A transformer that encodes a story once for all of its choices."""
+"""Wrap a transformer so that it encodes a story once for all of its questions' choices."""
 
 from typing import Any, NamedTuple
 
@@ -7,26 +7,31 @@ from torch import Tensor, nn
 
 from kbcomplete.model.layers.dropout import Dropout
 
-#: Their weights stay as they were, which saves a fifth of the training time.
+#: This share of the layers, from the bottom, is frozen. That saves a fifth of the training time.
 _FROZEN_SHARE = 1 / 3
 
 
 class Packs(NamedTuple):
-    """A row holds the parts of a story and then its choices. All are [rows, tokens]."""
+    """A batch of packs: token sequences that each hold a story's parts and then its choices.
+
+    Every tensor is [rows, tokens], with one pack in each row.
+    """
 
     tokens: Tensor
     positions: Tensor
-    #: A part of the story is -1, -2 and so on, a choice its number from 1, and padding 0.
+    #: The story's parts are -1, -2 and so on, the batch's choices count from 1, and padding is 0.
     segments: Tensor
-    #: The sentence of a story's word, from 1, or else 0.
+    #: For a word of the story, the number of its sentence, from 1. For any other token, 0.
     sentences: Tensor
 
 
 class PackedReader(nn.Module):
-    """A part of the story attends to itself, and a choice to itself and the story.
+    """A transformer that scores all the choices in a pack in one pass.
 
-    So a choice's score owes nothing to the others. Returns what `AttentionReader` does; the
-    attention is that of the upper half of the layers, and zero in training.
+    A part of the story attends only to itself, and a choice to itself and the story, so a choice's
+    score does not depend on the other choices. It returns the logits, [choices], and the attention,
+    [choices, most sentences], which is a mean over the upper half of the layers and zero in
+    training.
     """
 
     def __init__(self, encoder: Any) -> None:
@@ -38,20 +43,20 @@ class PackedReader(nn.Module):
         for module in list(encoder.modules()):
             if isinstance(dropout := getattr(module, "dropout", None), nn.Dropout):
                 if hasattr(module, "query"):
-                    dropout.p = 0.0  # the fused attention of a CPU has none
+                    dropout.p = 0.0  # The CPU's fused attention kernel has no dropout.
                 else:
                     module.dropout = Dropout(dropout.p)
 
     def forward(self, packs: Packs) -> tuple[Tensor, Tensor]:
         segments, encoder = packs.segments, self.encoder
-        mine, theirs = segments[:, None, :, None], segments[:, None, None, :]
-        sees = (mine == theirs) | ((mine > 0) & (theirs < 0))
+        query_segment, key_segment = segments[:, None, :, None], segments[:, None, None, :]
+        may_attend = (query_segment == key_segment) | ((query_segment > 0) & (key_segment < 0))
         encoder.set_attn_implementation("sdpa" if self.training else "eager")
         result = encoder(
             input_ids=packs.tokens,
             position_ids=packs.positions + getattr(encoder.embeddings, "padding_idx", -1) + 1,
             token_type_ids=(segments > 0) * (encoder.config.type_vocab_size - 1),
-            attention_mask=torch.where(sees, 0.0, -1e9),
+            attention_mask=torch.where(may_attend, 0.0, -1e9),
             output_attentions=not self.training,
         )
         one_hot = nn.functional.one_hot

@@ -1,4 +1,4 @@
-"""Reading questions from MCScript's XML and from JSON Lines."""
+"""Read questions from MCScript's XML and from JSON Lines."""
 
 import codecs
 import io
@@ -17,12 +17,14 @@ from kbcomplete.util.files import read_blocks
 from kbcomplete.util.folders import StrPath
 
 QuestionSource = StrPath | Question | Iterable[Question]
-#: In bytes. It bounds what a small compressed file can unpack to.
+#: The most bytes to read after decompression, since a small file can unpack to any size.
 LARGEST_FILE = 256 << 20
 _MARKS = {"true": True, "false": False, "": False}
 
 
 class _Row(msgspec.Struct):
+    """One line of a JSON Lines file of questions."""
+
     story: str
     question: str
     choices: list[str]
@@ -33,6 +35,7 @@ class _Row(msgspec.Struct):
 
 
 def as_questions(source: QuestionSource) -> list[Question]:
+    """Return the questions in `source`, which is a file, one question or several."""
     if isinstance(source, str | os.PathLike):
         return read_questions(source)
     if not (questions := [source] if isinstance(source, Question) else list(source)):
@@ -41,7 +44,10 @@ def as_questions(source: QuestionSource) -> list[Question]:
 
 
 def read_questions(file: StrPath) -> list[Question]:
-    """MCScript's XML or JSON Lines, plain or compressed. `-` is standard input."""
+    """Read the questions in a file of MCScript's XML or JSON Lines, plain or compressed.
+
+    The file `-` is standard input.
+    """
     label, content = "standard input" if file == "-" else str(file), io.BytesIO()
     for block in read_blocks(file, label):
         if content.write(block) and content.tell() > LARGEST_FILE:
@@ -91,6 +97,7 @@ def _from_xml(data: bytes, label: str) -> Iterator[Question]:
 
 
 def _question(story: str, element: Element) -> Question:
+    """Build a question about `story` from a `<question>` element."""
     answers = element.findall("answer")
     marks = [_MARKS.get(_tidy(answer.get("correct", ""))) for answer in answers]
     if None in marks or marks.count(True) > 1:

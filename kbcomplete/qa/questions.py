@@ -1,4 +1,4 @@
-"""Questions about stories, and what a reader makes of them."""
+"""Define a question about a story, a reader's output, and helpers that work on both."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -9,18 +9,20 @@ import numpy as np
 
 from kbcomplete.corpus.sentences import split_sentences
 from kbcomplete.errors import InputError
-from kbcomplete.util.arrays import Array
+from kbcomplete.util.arrays import Array, Indices
 
 
 @dataclass(frozen=True)
 class Question:
+    """A multiple-choice question about a story."""
+
     story: str
     question: str
     choices: Sequence[str]
-    #: The place of the right choice, from 0, where it is known.
+    #: The index of the right choice, from 0, or None if it is unknown.
     correct: int | None = None
     id: str = ""
-    #: MCScript's test set tells `commonsense` from `text`.
+    #: A label to group results by. MCScript's test set has `commonsense` and `text`.
     type: str = ""
 
     def __post_init__(self) -> None:
@@ -46,6 +48,8 @@ _sentences = lru_cache(4096)(split_sentences)
 
 
 class Reading(NamedTuple):
+    """A reader's scores for the choices of some questions, and its attention to their stories."""
+
     #: [questions, most choices]: logits, and minus infinity beyond a question's choices.
     scores: Array
     #: For each question, [choices, sentences]: how much each choice's score drew on each sentence.
@@ -53,28 +57,29 @@ class Reading(NamedTuple):
 
 
 def score_table(scores: Iterable[Sequence[float] | Array]) -> Array:
-    """From a row of scores for each question, as `Reading.scores`."""
+    """Stack each question's scores into [questions, most choices], padded with minus infinity."""
     rows = list(scores)
     table = np.full((len(rows), max(map(len, rows))), -np.inf)
-    for place, row in enumerate(rows):
-        table[place, : len(row)] = row
+    for index, row in enumerate(rows):
+        table[index, : len(row)] = row
     return table
 
 
 def shares(attention: Array) -> Array:
-    """Scaled so that the last axis sums to 1, or stays 0."""
+    """Normalise `attention` so that its last axis sums to 1. A row of zeros stays zero."""
     return np.asarray(attention / attention.sum(axis=-1, keepdims=True).clip(min=1e-30))
 
 
 def by_story(questions: Sequence[Question]) -> list[list[int]]:
-    """The places of each story's questions."""
-    places: dict[str, list[int]] = {}
-    for place, question in enumerate(questions):
-        places.setdefault(question.story, []).append(place)
-    return list(places.values())
+    """Return the indices of the questions, grouped by story."""
+    indices: dict[str, list[int]] = {}
+    for index, question in enumerate(questions):
+        indices.setdefault(question.story, []).append(index)
+    return list(indices.values())
 
 
-def answer_key(questions: Sequence[Question]) -> Array:
+def answer_key(questions: Sequence[Question]) -> Indices:
+    """Return the index of each question's right choice. Raise InputError if one has none."""
     for one in questions:
         if one.correct is None:
             raise InputError(
@@ -84,6 +89,9 @@ def answer_key(questions: Sequence[Question]) -> Array:
 
 
 def are_right(scores: Array, questions: Sequence[Question]) -> Array:
-    """By question. Where the right choice ties with others, it has its share."""
+    """Return each question's credit: 1 if the right choice has the top score, and else 0.
+
+    `scores` is [questions, most choices]. A right choice among n that tie for the top earns 1 / n.
+    """
     best = scores == scores.max(axis=1, keepdims=True)
     return np.asarray(best[np.arange(len(best)), answer_key(questions)] / best.sum(axis=1))

@@ -1,4 +1,4 @@
-"""MITRE's logistic regression, with features from the graph if it is given one."""
+"""Score choices with MITRE's logistic regression, optionally with features from the graph."""
 
 import math
 from collections import Counter
@@ -17,7 +17,8 @@ from kbcomplete.qa.knowledge import Knowledge, Link
 from kbcomplete.qa.questions import Question, Reading, answer_key, score_table
 from kbcomplete.util.arrays import Array
 
-#: The paper's table 2.
+#: The count features of the paper's table 2. S, Q and A are the sets of stems in the story, the
+#: question and the answer.
 COUNTS = (
     *("|S ∩ A|", "answer length (words)", "answer length (chars)", "|Q ∩ A|"),
     *("story length (chars)", "story length (words)", "question length (chars)", "|S ∩ Q|"),
@@ -30,17 +31,23 @@ Features = dict[str, float]
 
 @lru_cache(1 << 16)
 def _words_of(text: str) -> list[str]:
+    """Return the tokens of `text` without punctuation and articles."""
     return [word for word in tokenise(text) if word[0].isalnum() and word not in ("a", "an", "the")]
 
 
 @lru_cache(1 << 16)
 def stems_of(text: str) -> frozenset[str]:
+    """Return the Porter stems of the words in `text`, leaving out articles."""
     # The stem of "s" is empty.
     return frozenset(_PORTER.stemWord(word) or word for word in _words_of(text))
 
 
 def features_of(question: Question, choice: str, links: Sequence[Link] = ()) -> Features:
-    """A word feature is named by its story, question and answer stems, with tabs between."""
+    """Return the features of one choice: counts, word indicators, and counts of linking facts.
+
+    A word feature's name is its story stem, question stem and answer stem, joined by tabs. A stem
+    that the feature does not use is empty.
+    """
     texts = (question.story, question.question, choice)
     s, q, a = map(stems_of, texts)
     s_words, q_words, a_words = (len(_words_of(text)) for text in texts)
@@ -65,22 +72,26 @@ def features_of(question: Question, choice: str, links: Sequence[Link] = ()) -> 
 
 
 def _link_counts(links: Sequence[Link]) -> Counter[tuple[str, str]]:
-    """By feature and concept of the choice: the number of facts."""
+    """Count the linking facts for each pair of a feature name and a concept of the choice."""
     return Counter((name, link.concept) for link in links for name in _link_features(link))
 
 
 def _link_features(link: Link) -> tuple[str, str]:
+    """Return the names of the two features that a link adds to: any relation, and its own."""
     return f"facts to the {link.reaches}", f"{link.fact.relation} to the {link.reaches}"
 
 
 class Regression:
+    """A linear model that scores each choice by itself, from the features of `features_of`."""
+
     def __init__(self, weights: Features, knowledge: Knowledge | None = None) -> None:
         self.weights, self.knowledge = weights, knowledge
-        #: After training: each feature's standard deviation there.
+        #: Each feature's standard deviation in the training set. It is not saved with the model.
         self.deviations: Features = {}
 
     @classmethod
     def trained(cls, questions: Sequence[Question], knowledge: Knowledge | None = None) -> Self:
+        """Fit a regression that tells the right choices of `questions` from the wrong ones."""
         from sklearn.feature_extraction import DictVectorizer
         from sklearn.linear_model import LogisticRegression
         from sklearn.utils.sparsefuncs import mean_variance_axis
@@ -91,11 +102,11 @@ class Regression:
         )
         x.indices, x.indptr = x.indices.astype(np.int32), x.indptr.astype(np.int32)
         labels = [
-            place == correct
+            index == correct
             for one, correct in zip(questions, answer_key(questions), strict=True)
-            for place in range(len(one.choices))
+            for index in range(len(one.choices))
         ]
-        # The unscaled lengths would stop it far from the optimum at the default tolerance.
+        # The length features are unscaled, so the default tolerance stops far from the optimum.
         fitted = LogisticRegression(solver="liblinear", tol=1e-7, max_iter=1000).fit(x, labels)
         names, variances = vectoriser.feature_names_, mean_variance_axis(x, axis=0)[1]
         model.weights = dict(zip(names, fitted.coef_[0].tolist(), strict=True))
@@ -115,7 +126,7 @@ class Regression:
         return Reading(score_table(scores), list(map(self._attention, questions)))
 
     def facts_for(self, question: Question, choice: str) -> list[Triple]:
-        """Those that raise the choice's score, by how much of it each accounts for."""
+        """Return the facts that raise the choice's score, largest contribution first."""
         links, gains = self._links(question, choice), Counter[Triple]()
         counts = _link_counts(links)
         for link in links:
@@ -135,12 +146,16 @@ class Regression:
         return sum(self.weights.get(name, 0) * value for name, value in features.items())
 
     def _attention(self, question: Question) -> Array:
-        """What each word gains for standing in the story, shared among the sentences with it."""
+        """Return [choices, sentences]: how much each sentence adds to each choice's score.
+
+        A stem's gain for occurring in the story is split evenly among the sentences that contain
+        it.
+        """
         sentences = list(map(stems_of, question.sentences))
         attention = np.zeros((len(question.choices), len(sentences)))
         for row, choice in zip(attention, question.choices, strict=True):
             for word in sorted(stems_of(choice)):
                 gain = self.weights[COUNTS[0]] + self.weights.get(f"{word}\t\t{word}", 0)
-                having = [place for place, words in enumerate(sentences) if word in words]
-                row[having] += max(gain, 0) / max(len(having), 1)
+                containing = [index for index, words in enumerate(sentences) if word in words]
+                row[containing] += max(gain, 0) / max(len(containing), 1)
         return attention

@@ -1,5 +1,5 @@
-"""The names that a user can choose from."""
+"""List the kinds of ensemble member that a user can choose from."""
 
 MEMBERS = ("lr", "knowledge", "attention", "encoder")
-#: `knowledge` joins them where a graph is loaded.
+#: Training adds `knowledge` to these when a graph is loaded.
 DEFAULT_MEMBERS = ("lr", "encoder")

@@ -1,4 +1,4 @@
-"""Trained ensembles on disk."""
+"""Save trained ensembles to disk and open them again."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -17,14 +17,16 @@ QA_FORMAT = 1
 
 @dataclass(frozen=True)
 class QaCard:
+    """The description of a trained ensemble, stored as `qa.json` in its folder."""
+
     format: int
-    #: By member. Each has a folder of its name.
+    #: Each member's weight, by name. A member's files are in a subfolder of that name.
     weights: dict[str, float]
-    #: The same without `knowledge`.
+    #: The weights to use when no graph is loaded, which leave out the `knowledge` member.
     weights_without_graph: dict[str, float]
     training_questions: int
     dev_questions: int
-    #: Cross-validated, in percent.
+    #: The ensemble's cross-validated accuracy on the dev questions, in percent.
     dev_accuracy: float
     seed: int
 
@@ -39,12 +41,14 @@ READING_MODELS = ModelStore("qa", "qa.json", QaCard, QA_FORMAT)
 
 @dataclass(frozen=True)
 class QaModel:
+    """A trained ensemble on disk: its folder and its card."""
+
     folder: Path
     card: QaCard
 
     @classmethod
     def open(cls, home: Path, folder: StrPath | None) -> Self:
-        """By default the last that was trained in `home`."""
+        """Open the ensemble in `folder`, or by default the one last trained in `home`."""
         trained = READING_MODELS.folders(home)
         if folder is None and not trained:
             raise ModelError(f"There is no reading model in {home}. Run `kbc qa train` first.")

@@ -1,4 +1,4 @@
-"""Training an ensemble on a user's questions."""
+"""Train an ensemble on a user's questions and store it."""
 
 from collections.abc import Mapping, Sequence
 
@@ -34,7 +34,8 @@ def qa_train(
 ) -> QaModel:
     """Train and store an ensemble of `members`. `graph` need not be loaded.
 
-    `dev` chooses epochs and weighs the members; by default it is a tenth of the stories.
+    The `dev` questions choose each member's best epoch and the members' weights. By default a tenth
+    of the stories is held out for that.
     """
     kinds = set(chosen_from(MEMBERS, members or DEFAULT_MEMBERS, "member"))
     sources = {"encoder": encoder, "attention": vectors}
@@ -42,48 +43,50 @@ def qa_train(
     checked_seeds([seed])
     train = as_questions(questions)
     if dev is None:
-        is_held = story_folds(train, seed) < 1 + (len(by_story(train)) <= 10)
-        train, held = ([train[one] for one in np.flatnonzero(mask)] for mask in (~is_held, is_held))
+        is_held_out = story_folds(train, seed) < 1 + (len(by_story(train)) <= 10)
+        train, held_out = (
+            [train[one] for one in np.flatnonzero(mask)] for mask in (~is_held_out, is_held_out)
+        )
     else:
-        held = as_questions(dev)
-    answer_key(train + held)
-    if not train or len(by_story(held)) < 2:
+        held_out = as_questions(dev)
+    answer_key(train + held_out)
+    if not train or len(by_story(held_out)) < 2:
         raise InputError("There are too few stories: give one to train on, and two more for dev.")
     if not members and is_loaded(graph):
         kinds.add("knowledge")
-    knowledge = Knowledge(graph, train + held) if "knowledge" in kinds else None
+    knowledge = Knowledge(graph, train + held_out) if "knowledge" in kinds else None
     if knowledge:
-        kinds.add("lr")  # it stands in where the model is used with no graph
+        kinds.add("lr")  # It replaces `knowledge` when the model is used with no graph.
 
     recipes = [
         Recipe(kind, None if sources.get(kind) is None else str(sources[kind]), seed)
         for kind in chosen_from(MEMBERS, list(kinds), "member")
     ]
-    # The checkpoints stay until the whole ensemble is stored, so no finished member is trained twice.
+    # Checkpoints are kept until the whole ensemble is stored, so no member is trained twice.
     with checkpoint_folder(
-        READING_MODELS.root(graph.home), name_for([train, held, seed])
+        READING_MODELS.root(graph.home), name_for([train, held_out, seed])
     ) as folder:
         trained = {}
         for recipe in recipes:
             log.info("Training the member %s on %s questions.", recipe.kind, f"{len(train):,}")
-            trained[recipe.kind] = train_member(recipe, train, held, knowledge, device, folder)
-        return QaModel.save(graph.home, _weigh(trained, len(train), held, seed), trained)
+            trained[recipe.kind] = train_member(recipe, train, held_out, knowledge, device, folder)
+        return QaModel.save(graph.home, _weigh(trained, len(train), held_out, seed), trained)
 
 
 def _weigh(
-    members: Mapping[str, Member], trained_on: int, held: Sequence[Question], seed: int
+    members: Mapping[str, Member], trained_on: int, held_out: Sequence[Question], seed: int
 ) -> QaCard:
     """Fit the members' weights on the held-out questions, and return the ensemble's card."""
-    scores = {kind: member.read(held).scores for kind, member in members.items()}
+    scores = {kind: member.read(held_out).scores for kind, member in members.items()}
 
     def weights_of(names: list[str]) -> dict[str, float]:
-        weights = fit_weights(np.stack([scores[name] for name in names]), held)
+        weights = fit_weights(np.stack([scores[name] for name in names]), held_out)
         return dict(zip(names, weights.tolist(), strict=True))
 
     without_graph = [kind for kind in scores if kind != "knowledge"]
     with_graph = [kind for kind in scores if kind != "lr" or "knowledge" not in scores]
-    together = cross_validated(np.stack([scores[name] for name in with_graph]), held)
-    accuracy = 100 * float(are_right(together, held).mean())
-    log.info("Together they get %.2f%% of %s dev questions right.", accuracy, f"{len(held):,}")
+    together = cross_validated(np.stack([scores[name] for name in with_graph]), held_out)
+    accuracy = 100 * float(are_right(together, held_out).mean())
+    log.info("Together they get %.2f%% of %s dev questions right.", accuracy, f"{len(held_out):,}")
     weights = (weights_of(with_graph), weights_of(without_graph))
-    return QaCard(QA_FORMAT, *weights, trained_on, len(held), accuracy, seed)
+    return QaCard(QA_FORMAT, *weights, trained_on, len(held_out), accuracy, seed)

@@ -1,1 +1,4 @@
-"""The experiments of published papers. Only the command line imports them."""
+"""Reproduce the experiments of published papers.
+
+Only the command line and the package's public functions use these modules.
+"""

@@ -1,4 +1,4 @@
-"""Results that are kept as soon as they are computed, so that a long experiment resumes."""
+"""Cache each result on disk as soon as it is computed, so that a long experiment can resume."""
 
 import zipfile
 from collections.abc import Callable

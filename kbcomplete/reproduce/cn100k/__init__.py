@@ -1,1 +1,1 @@
-"""The CN-100K benchmark of Li et al. (2016)."""
+"""Run the CN-100K benchmark of Li et al. (2016)."""

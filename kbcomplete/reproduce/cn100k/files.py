@@ -1,4 +1,4 @@
-"""Reading CN-100K (Li, Taheri, Tu and Gimpel 2016)."""
+"""Read the files of CN-100K (Li, Taheri, Tu and Gimpel 2016)."""
 
 import math
 from pathlib import Path
@@ -9,11 +9,13 @@ from kbcomplete.facts import Triple
 from kbcomplete.util.files import read_lines
 from kbcomplete.util.folders import StrPath
 
-#: Triples, each with its score in training and its label elsewhere.
+#: Triples, each with a number: its score in the training set, or its label (0 is false) elsewhere.
 Part = list[tuple[Triple, float]]
 
 
 class Cn100k(NamedTuple):
+    """The benchmark's three parts. `dev` joins its two development sets."""
+
     train: Part
     dev: Part
     test: Part
@@ -49,6 +51,7 @@ def _read(folder: Path, name: str) -> Part:
 
 
 def _name(phrase: str) -> str:
+    """Normalise a phrase to a concept name: lower case, with single spaces between its words."""
     if not (words := phrase.lower().replace("/", " ").replace("_", " ").split()):
         raise ValueError("a phrase is empty")
     return " ".join(words)

@@ -1,4 +1,4 @@
-"""Triple classification and ranking on CN-100K, by the model that mines."""
+"""Measure the mining model on CN-100K's triple classification and ranking tasks."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -20,31 +20,35 @@ from kbcomplete.relations import RELATIONS
 from kbcomplete.reproduce.cn100k.files import Cn100k, Part, read_cn100k
 from kbcomplete.settings import ModelSettings
 from kbcomplete.training.graph_model.obtaining import train_on
-from kbcomplete.util.arrays import Array, pair_keys
+from kbcomplete.util.arrays import Array, ConceptIds, Indices, Mask, pair_keys
 from kbcomplete.util.folders import StrPath
 from kbcomplete.util.progress import log, progress_bar
 from kbcomplete.util.sequences import batches
 
+#: About this many phrases are scored for each ranking query.
 _SHORTLIST = 600
-#: The model cannot see that the training set links a pair under another relation.
+#: This is added to the ranking score of a pair that the training set links, because the model
+#: cannot see that a pair is linked under another relation.
 _LINKED_BONUS = 1.0
 
-#: A triple, and whether its tail is asked for or its head.
+#: A triple, and True to ask for its tail or False to ask for its head.
 Query = tuple[Triple, bool]
-#: For each query, the scores of some phrases. All others tie below them.
+#: A ranker returns the scores of some phrases for each query. All other phrases tie below them.
 Ranker = Callable[[Sequence[Query]], list[dict[str, float]]]
 Classifier = Callable[[Sequence[Triple]], Array]
 
 
 @dataclass(frozen=True)
 class Cn100kResult:
+    """One system's classification and ranking results on a subset of the test triples."""
+
     system: str
-    #: all, or the test triples whose pair is, or is not, in the training set.
+    #: `all`, or `pair seen` or `pair unseen`, by whether the training set has the triple's pair.
     subset: str
     triples: int
     true_triples: int
     accuracy: float
-    #: Filtered, over heads and tails. None where the subset has no true triple.
+    #: The ranking metrics are filtered, over heads and tails, and None if no triple is true.
     mrr: float | None
     hits_at_1: float | None
     hits_at_10: float | None
@@ -81,7 +85,10 @@ def reproduce_cn100k(
 
 
 def measure(system: str, data: Cn100k, classify: Classifier, rank: Ranker) -> list[Cn100kResult]:
-    """One threshold for all relations is chosen on the development sets."""
+    """Return a system's results on each subset of the test triples.
+
+    Classification uses one threshold for all relations, chosen on the development sets.
+    """
     triples, labels = [triple for triple, _ in data.test], _labels(data.test)
     threshold = best_threshold(classify([triple for triple, _ in data.dev]), _labels(data.dev))
     correct = (classify(triples) > threshold) == labels
@@ -90,18 +97,22 @@ def measure(system: str, data: Cn100k, classify: Classifier, rank: Ranker) -> li
     seen = np.array([frozenset([triple.head, triple.tail]) in trained for triple in triples])
     results = []
     for subset, chosen in {"all": seen | ~seen, "pair seen": seen, "pair unseen": ~seen}.items():
-        its = ranks[chosen[labels]]
+        subset_ranks = ranks[chosen[labels]]
         mrr, at_1, at_10 = (
-            float(one.mean()) if len(its) else None for one in (1 / its, its <= 1, its <= 10)
+            float(one.mean()) if len(subset_ranks) else None
+            for one in (1 / subset_ranks, subset_ranks <= 1, subset_ranks <= 10)
         )
         if chosen.any():
-            counts, accuracy = (int(chosen.sum()), len(its)), float(correct[chosen].mean())
+            counts, accuracy = (int(chosen.sum()), len(subset_ranks)), float(correct[chosen].mean())
             results.append(Cn100kResult(system, subset, *counts, accuracy, mrr, at_1, at_10))
     return results
 
 
 def filtered_ranks(data: Cn100k, triples: Sequence[Triple], rank: Ranker) -> Array:
-    """[triples, 2]: the ranks of the tail and the head among the phrases that are not true."""
+    """Return [triples, 2]: the filtered rank of each triple's tail and of its head.
+
+    Filtered means that the query's other true answers, in any part of `data`, are not rivals.
+    """
     answers: defaultdict[tuple[str, str, bool], set[str]] = defaultdict(set)
     for head, relation, tail in (triple for part in data for triple in _true(part)):
         answers[head, relation, True].add(tail)
@@ -120,7 +131,10 @@ def filtered_ranks(data: Cn100k, triples: Sequence[Triple], rank: Ranker) -> Arr
 
 
 class _Model:
-    """A relation that ConceptNet has since dropped gets the lowest score."""
+    """The mining model, trained on CN-100K's training set, as a classifier and a ranker.
+
+    A relation that ConceptNet has since dropped gets the lowest score.
+    """
 
     def __init__(self, inputs: ModelInputs, data: Cn100k) -> None:
         self._network = train_on(inputs, thorough=True).network(inputs.device)
@@ -132,6 +146,7 @@ class _Model:
         self._subgraph = fetch_subgraph(inputs, np.sort(list(self._names)))
 
     def classify(self, triples: Sequence[Triple]) -> Array:
+        """Return each triple's log confidence, or minus infinity if it cannot be expressed."""
         usable = np.array(list(map(_is_expressible, triples)))
         rows = [
             (self._ids[head], RELATIONS.numbers[relation], self._ids[tail])
@@ -142,6 +157,10 @@ class _Model:
         return scores
 
     def rank(self, queries: Sequence[Query]) -> list[dict[str, float]]:
+        """Score a shortlist of answers to each query.
+
+        A score is the log confidence plus bonuses for the answer's degree and for a linked pair.
+        """
         log.info("Ranking %s heads and tails.", f"{len(queries):,}")
         inputs, table = self._subgraph.inputs, self._subgraph.table
         shortlist = Shortlist(inputs, table, self._answers)
@@ -165,7 +184,7 @@ class _Model:
             found[distinct[number]][self._names[other]] = score
         return [found[one] for one in asked]
 
-    def _log_confidences(self, heads: Array, relations: Array, tails: Array) -> Array:
+    def _log_confidences(self, heads: ConceptIds, relations: Indices, tails: ConceptIds) -> Array:
         pairs, ends = Pairs.without_text(pair_keys(heads, tails)), (heads > tails).astype(int)
         result = np.empty(len(pairs))
         for part in batches(np.arange(len(pairs)), PAIRS_AT_ONCE):
@@ -176,10 +195,11 @@ class _Model:
 
 
 def _is_expressible(triple: Triple) -> bool:
+    """Say whether the graph can hold the triple: its relation is known and its ends differ."""
     return triple.relation in RELATIONS.numbers and triple.head != triple.tail
 
 
-def _labels(part: Part) -> Array:
+def _labels(part: Part) -> Mask:
     return np.array([value != 0 for _, value in part])
 
 
@@ -188,4 +208,5 @@ def _true(part: Part) -> list[Triple]:
 
 
 def _phrases(data: Cn100k) -> set[str]:
+    """Return the heads and tails of all true triples, which are the answers to rank."""
     return {end for part in data for triple in _true(part) for end in triple[::2]}

@@ -1,1 +1,1 @@
-"""The experiments of Merkhofer et al., "MITRE at SemEval-2018 Task 11", and some beyond them."""
+"""Reproduce and extend the experiments of Merkhofer et al., "MITRE at SemEval-2018 Task 11"."""

@@ -1,4 +1,4 @@
-"""Running systems on MCScript, each once."""
+"""Train and score systems on MCScript, caching each result so that it is computed once."""
 
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
@@ -29,13 +29,16 @@ from kbcomplete.util.progress import log
 if TYPE_CHECKING:
     from kbcomplete.qa.neural import NeuralReader
 
-#: By `dev` and `test`, as `Reading.scores`.
+#: A system's scores under the keys `dev` and `test`, each shaped like `Reading.scores`.
 Scores = dict[str, Array]
 _QUICK_STORIES = {"train": 100, "dev": 20, "test": 20}
 
 
 class Experiments:
-    """`sources` has the word vectors of `nn-t` and `nn-gn`, and the `encoder`."""
+    """MCScript's train, dev and test sets, and the systems that run on them.
+
+    `sources` maps `nn-t` and `nn-gn` to their word vectors, and `encoder` to its transformer.
+    """
 
     def __init__(
         self, graph: Graph, data: StrPath, sources: Mapping[str, str], quick: bool, device: str
@@ -50,6 +53,7 @@ class Experiments:
         self._digest = hashlib.sha256(msgspec.json.encode(parts)).hexdigest()
 
     def scores(self, system: str, seed: int) -> Scores:
+        """Return a system's scores on dev and test. An ensemble's on dev are cross-validated."""
         if system in ENSEMBLES:
             members, by_vote = ENSEMBLES[system]
             runs = [self.scores(member, seed) for member in members]
@@ -69,8 +73,12 @@ class Experiments:
             return self._run(system, self._recipe(base, seed), sampled, detail=detail)
         return self._run(system, self._recipe(system, seed), lambda: self.train)
 
-    def under(self, condition: str, seed: int) -> Scores:
-        """The regression draws nothing, so a seed leaves out a tenth of the training stories."""
+    def condition_scores(self, condition: str, seed: int) -> Scores:
+        """Return the regression's scores under one of the knowledge study's CONDITIONS.
+
+        The regression is deterministic, so the seed chooses a tenth of the training stories to
+        leave out.
+        """
         kept = [self.train[one] for one in np.flatnonzero(story_folds(self.train, seed))]
         if condition == "no-graph":
             return self._run(condition, Recipe("lr", seed=seed), lambda: kept)
@@ -95,6 +103,12 @@ class Experiments:
         facts: str | None = None,
         detail: object = None,
     ) -> Scores:
+        """Return one member's scores from the result cache, training it if they are not there.
+
+        `train` returns the training questions. `facts` is the condition whose facts the member
+        uses, if any. `detail` is anything else that the result depends on.
+        """
+
         def compute(checkpoints: Path) -> Scores:
             log.info("Training %s, with seed %d.", name, recipe.seed)
             knowledge = facts and (self._knowledge if facts == "conceptnet" else self._with_mined)
@@ -122,6 +136,7 @@ class Experiments:
 
     @staticmethod
     def _identity_of(source: str) -> str:
+        """Return the fingerprint of word vectors or an encoder, for the result cache's key."""
         from kbcomplete.embeddings.phrase_vectors import phrase_vectors
 
         return phrase_vectors(source).identity
@@ -138,6 +153,7 @@ class Experiments:
 
     @cached_property
     def _with_mined(self) -> Knowledge:
+        """The graph's facts together with those mined from the training stories."""
         from kbcomplete.reproduce.mcscript.mined import knowledge_with_mined
 
         questions = self.train + self.dev + self.test
@@ -156,9 +172,10 @@ def _baseline(name: str) -> "type[NeuralReader] | None":
 
 
 def _read(folder: Path, name: str, stories: int | None) -> list[Question]:
+    """Read one of MCScript's sets from `folder`. `stories` keeps only that many, from the first."""
     names = (f"{name}-data.xml", f"{name}-data.xml.gz")
     files = [file for one in names if (file := folder / one).is_file()]
     if not files:
         raise InputError(f"The folder {folder} has neither {' nor '.join(names)}.")
     answer_key(questions := read_questions(files[0]))
-    return [questions[place] for places in by_story(questions)[:stories] for place in places]
+    return [questions[index] for indices in by_story(questions)[:stories] for index in indices]

@@ -1,15 +1,18 @@
-"""The paper's tables 2 and 3: a feature's standard deviation times the size of its weight."""
+"""Rebuild the paper's tables 2 and 3, which rank the regression's features by influence.
+
+A feature's influence is its standard deviation times the absolute value of its weight.
+"""
 
 from dataclasses import dataclass
 
 from kbcomplete.qa.regression import COUNTS, Regression
 
-#: Influence and weight, in the order of COUNTS.
+#: The published influence and weight of each count feature, in the order of COUNTS.
 _TABLE_2 = [
     *[(1.99, 1.2814), (1.18, -0.5591), (0.49, 0.0394), (0.15, -0.1728), (0.11, -0.0005)],
     *[(0.09, 0.0026), (0.04, 0.0041), (0.03, -0.0219), (0.02, 0.0114)],
 ]
-#: Where the stem stands, then influence and weight.
+#: The published word features: the label (see `_label`), the influence and the weight.
 _TABLE_3 = """
     A:ye .61 1.85, SA:it .50 -1.89, SA:they .45 -2.22, A:they .35 1.00, SA:wa .34 -1.64,
     SA:in .33 -1.42, SA:at .28 -2.25, A:friend .27 -1.97, A:narrat .26 1.98, SA:for .24 -1.66,
@@ -21,7 +24,7 @@ _TABLE_3 = """
     Q:did/A:it .13 0.57, SA:morn .12 1.80, Q:who/A:they .12 1.76, Q:they/A:their .12 0.74,
     A:speaker .12 2.00
 """
-# Porter's original algorithm, which we use, spells "they" so.
+# We use Porter's original algorithm, which stems "they" as "thei".
 _WORD_ROWS = map(str.split, _TABLE_3.replace("they", "thei").split(","))
 _WORDS = {name: (float(influence), float(weight)) for name, influence, weight in _WORD_ROWS}
 _PUBLISHED = dict(zip(COUNTS, _TABLE_2, strict=True)) | _WORDS
@@ -29,6 +32,8 @@ _PUBLISHED = dict(zip(COUNTS, _TABLE_2, strict=True)) | _WORDS
 
 @dataclass(frozen=True)
 class Influence:
+    """One feature's influence and weight, beside the paper's if it lists the feature."""
+
     feature: str
     influence: float
     weight: float
@@ -37,7 +42,7 @@ class Influence:
 
 
 def influence_tables(regression: Regression) -> tuple[list[Influence], list[Influence]]:
-    """The counts, and as many of the word features as the paper lists."""
+    """Return the count features and the strongest word features, as many as the paper lists."""
     sizes = {name: abs(w) * regression.deviations[name] for name, w in regression.weights.items()}
     ranked = sorted(sizes, key=sizes.__getitem__, reverse=True)
 
@@ -50,6 +55,10 @@ def influence_tables(regression: Regression) -> tuple[list[Influence], list[Infl
 
 
 def _label(name: str) -> str:
+    """Return a feature's label in the tables.
+
+    `A:` marks a stem of the answer, `SA:` one that the story has too, and `Q:` one of the question.
+    """
     if name in COUNTS:
         return name
     story, question, answer = name.split("\t")

@@ -1,4 +1,4 @@
-"""The graph as it would be if all that is mined from the training stories were accepted."""
+"""Add the facts mined from the training stories to the graph's, as if all were accepted."""
 
 import tempfile
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from kbcomplete.qa.questions import Question, by_story
 from kbcomplete.util.files import write_jsonl
 from kbcomplete.util.progress import log
 
-#: Below the default, so that there are enough facts to make a difference.
+#: This is below mining's default, so that there are enough facts to make a difference.
 _MIN_CONFIDENCE = 0.1
 
 
@@ -25,7 +25,10 @@ def knowledge_with_mined(
     asked: Sequence[Question],
     device: str,
 ) -> Knowledge:
-    """`graph` stays as it is: the facts that concern `asked` go to a server of their own."""
+    """Return the knowledge about `asked` after adding the candidates mined from `train`'s stories.
+
+    `graph` stays as it is: the known and the mined facts are loaded into a temporary server.
+    """
     with tempfile.TemporaryDirectory() as folder:
         stories = Path(folder, "stories.jsonl")
         write_jsonl(stories, ({"sentences": train[one[0]].sentences} for one in by_story(train)))

@@ -1,4 +1,4 @@
-"""The paper's table 1: kinds of question in the dev set."""
+"""Rebuild the paper's table 1, which breaks the dev set down by type of question."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from kbcomplete.util.arrays import Array
 
 @dataclass(frozen=True)
 class TypeResult:
-    """In percent."""
+    """One question type's share of the dev set and a system's accuracy on it, in percent."""
 
     type: str
     share: float
@@ -24,6 +24,7 @@ class TypeResult:
 
 
 def _yes_and_no(words: int | None, question: Question) -> bool:
+    """Say whether the choices, cut to their first `words` words, are "yes" and "no"."""
     answers = ([word for word in tokenise(one) if word.isalnum()] for one in question.choices)
     return sorted(one[:words] for one in answers) == [["no"], ["yes"]]
 
@@ -33,12 +34,16 @@ def _begins_with(word: str, question: Question) -> bool:
 
 
 def _in_story(every: bool, right: Sequence[bool], question: Question) -> bool:
-    """Whether every word of the right or the wrong answers is in the story, or else none."""
+    """Say whether the story has every stem of some answers or, if not `every`, none of them.
+
+    `right` selects the answers: [True] the right one, [False] the wrong ones, [True, False] all.
+    """
     chosen = [one for at, one in enumerate(question.choices) if (at == question.correct) in right]
     words, story = frozenset().union(*map(stems_of, chosen)), stems_of(question.story)
     return words <= story if every else words.isdisjoint(story)
 
 
+#: The paper's share, in percent, of the questions that begin with each word.
 _ASKING = {
     "who": 13.0,
     "what": 12.8,
@@ -48,6 +53,7 @@ _ASKING = {
     "why": 12.1,
     "which": 0.4,
 }
+#: Each type's name, its share in the paper, and the test of whether a question has that type.
 _TYPES: list[tuple[str, float, Callable[[Question], bool]]] = [
     ("yes/no", 22.8, partial(_yes_and_no, 1)),
     ("yes/no only", 9.4, partial(_yes_and_no, None)),
@@ -61,6 +67,7 @@ _TYPES: list[tuple[str, float, Callable[[Question], bool]]] = [
 
 
 def type_table(dev: Sequence[Question], system: str, right: Array) -> list[TypeResult]:
+    """Return a row for each type of question. `right` is the system's credit for each question."""
     rows = []
     for name, published, applies in _TYPES:
         chosen = np.array(list(map(applies, dev)))

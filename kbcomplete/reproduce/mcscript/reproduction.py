@@ -1,4 +1,4 @@
-"""The paper's tables, with our figures beside them."""
+"""Run the MCScript experiments, and report our figures beside those of MITRE's paper."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ from kbcomplete.util.progress import log
 from kbcomplete.util.sequences import chosen_from
 
 _STUDY_SEEDS = range(5)
-#: Each system with facts, and the same with fewer.
+#: The knowledge study compares these pairs: a system with facts, and one with fewer or none.
 _COMPARED = [
     ("conceptnet", "no-graph"),
     ("conceptnet-mined", "no-graph"),
@@ -38,7 +38,10 @@ _COMPARED = [
 
 @dataclass(frozen=True)
 class SystemResult:
-    """Accuracy in percent, as a mean over the seeds. An ensemble's on dev is cross-validated."""
+    """One system's accuracy in percent, as a mean over the seeds, beside the paper's.
+
+    An ensemble's accuracy on dev is cross-validated.
+    """
 
     system: str
     dev: float
@@ -52,6 +55,8 @@ class SystemResult:
 
 @dataclass(frozen=True)
 class McscriptReport:
+    """The tables that `reproduce_mcscript` returns."""
+
     systems: list[SystemResult]
     #: Table 1, for the system that is best on dev.
     types: list[TypeResult]
@@ -86,7 +91,10 @@ def reproduce_mcscript(
     rows, on_dev, on_test = [], {}, {}
     for name in names:
         runs = (
-            [experiments.under(name, seed) for seed in _STUDY_SEEDS[: 2 if quick else None]]
+            [
+                experiments.condition_scores(name, seed)
+                for seed in _STUDY_SEEDS[: 2 if quick else None]
+            ]
             if name in CONDITIONS
             else [experiments.scores(name, seed) for seed in seeds]
         )
@@ -113,6 +121,7 @@ def reproduce_mcscript(
 
 
 def _runnable(graph: Graph, named: Sequence[str], quick: bool) -> list[str]:
+    """Return the systems to run: those `named`, or by default all that can run on `graph`."""
     names = chosen_from(SYSTEMS, named, "system")
     if named:
         if set(names).intersection(NEED_A_GRAPH):
@@ -121,5 +130,5 @@ def _runnable(graph: Graph, named: Sequence[str], quick: bool) -> list[str]:
     if not is_loaded(graph):
         log.info("No graph is loaded, so these are left out: %s.", ", ".join(NEED_A_GRAPH))
         return [name for name in names if name not in NEED_A_GRAPH]
-    # Mining may have to train a model first.
+    # A quick run skips the mined condition, because mining may have to train a model first.
     return [name for name in names if not quick or name != CONDITIONS[-1]]

@@ -1,4 +1,4 @@
-"""MITRE's baselines, which show how much can be guessed without the story."""
+"""Define MITRE's baselines that show how much can be guessed without reading the story."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,10 @@ _SEPARATOR = " [sep] "
 
 
 class StoryBlindReader(nn.Module):
-    """Two GRU layers over each of `choices`, which holds all that this baseline may read."""
+    """Two GRU layers over each text of `batch.choices`, which holds all that the baseline reads.
+
+    It returns the logits, [choices], and zeros for the attention, [choices, most sentences].
+    """
 
     def __init__(self, vector_size: int) -> None:
         super().__init__()
@@ -29,17 +32,23 @@ class StoryBlindReader(nn.Module):
 
 
 class AnswersOnly(AttentionNetwork):
-    """A choice is scored as the last of all the choices, so their order says nothing."""
+    """The baseline that reads only the choices.
+
+    To score a choice it reads all of them, rotated so that this one is last. Their order in the
+    file therefore gives nothing away.
+    """
 
     architecture, schedule = StoryBlindReader, Schedule(epochs=4, rate=2e-3)
 
     def texts_of(self, question: Question) -> tuple[Sequence[str], Sequence[str]]:
         choices = list(question.choices)
-        turns = (choices[end:] + choices[:end] for end in range(1, len(choices) + 1))
-        return [_SEPARATOR], list(map(_SEPARATOR.join, turns))
+        rotations = (choices[end:] + choices[:end] for end in range(1, len(choices) + 1))
+        return [_SEPARATOR], list(map(_SEPARATOR.join, rotations))
 
 
 class QuestionAndAnswers(AnswersOnly):
+    """The baseline that reads the question and then the choices."""
+
     def texts_of(self, question: Question) -> tuple[Sequence[str], Sequence[str]]:
         sentences, choices = super().texts_of(question)
         return sentences, [question.question + _SEPARATOR + text for text in choices]

@@ -1,7 +1,7 @@
-"""The systems that can be run, and what the paper reports."""
+"""List the systems that can be run on MCScript, and the accuracies that the paper reports."""
 
 _MITRE = ("nn-t", "nn-gn", "lr")
-#: By name: the members, and whether only their binary votes count.
+#: For each ensemble: its members, and whether it combines their votes instead of their scores.
 ENSEMBLES = {
     "ensemble": (_MITRE, True),
     **{f"without-{left}": (tuple(one for one in _MITRE if one != left), True) for left in _MITRE},
@@ -9,7 +9,8 @@ ENSEMBLES = {
     "encoder-knowledge": (("encoder", "knowledge"), False),
     "encoder-mitre": (("encoder", *_MITRE), False),
 }
-#: By name: the system, the answers of a question, and whether its own wrong one is always kept.
+#: For each system with negative sampling: the base system, the number of answers per question, and
+#: whether a question always keeps its own wrong answer.
 SAMPLED = {
     f"{system}-{'kept' if kept else 'drawn'}-{count}": (system, count, kept)
     for system, count, kept in [
@@ -19,13 +20,14 @@ SAMPLED = {
         ("nn-t", 5, True),
     ]
 }
-#: The regression over several seeds, with no facts, the graph's, and the mined ones too.
+#: The knowledge study runs the regression over several seeds under these conditions: with no facts,
+#: with the graph's, and with the graph's and the mined ones.
 CONDITIONS = ("no-graph", "conceptnet", "conceptnet-mined")
 NEED_A_GRAPH = ("knowledge", "encoder-knowledge", *CONDITIONS[1:])
 SYSTEMS = (*_MITRE, "a-only", "qa-only", "encoder", "knowledge", *ENSEMBLES, *SAMPLED, *CONDITIONS)
 TABLES = ("systems", "types", "counts", "words", "knowledge")
 
-#: Table 4 and section 4: dev and test.
+#: The accuracy on dev and on test, from the paper's table 4 and section 4.
 PUBLISHED = {
     "nn-t": (81.93, 80.23),
     "nn-gn": (81.01, 80.12),

@@ -1,1 +1,1 @@
-"""The experiments of Zou, Lu and Sun, "Mining Commonsense Facts from the Physical World"."""
+"""Reproduce Zou, Lu and Sun's "Mining Commonsense Facts from the Physical World"."""

@@ -1,4 +1,4 @@
-"""Running systems on a data set, each once."""
+"""Train and score systems on the paper's data set, caching each result to compute it once."""
 
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -22,13 +22,15 @@ from kbcomplete.reproduce.mining_paper.systems import (
 )
 from kbcomplete.reproduce.result_cache import cached_result
 from kbcomplete.settings import ModelSettings
-from kbcomplete.util.arrays import Array, scramble
+from kbcomplete.util.arrays import Indices, scramble
 from kbcomplete.util.progress import log
 
 _QUICK_INSTANCES, _QUICK_EPOCHS = 3000, 2
 
 
 class Experiments:
+    """A data set built from a corpus and a graph, and the systems that run on it."""
+
     def __init__(
         self, graph: Graph, corpus: Corpus, like: str, quick: bool, vectors: str | None, device: str
     ) -> None:
@@ -40,8 +42,8 @@ class Experiments:
         self._identity = [self.data.digest, corpus.digest, state.loads, state.facts, state.revision]
         self._inputs: Inputs | None = None
 
-    def labels(self, system: str, split: str, seed: int) -> dict[str, Array]:
-        """What the system says of dev and test."""
+    def labels(self, system: str, split: str, seed: int) -> dict[str, Indices]:
+        """Return the labels that a system predicts for the dev and the test instances."""
         parts = self.data.parts(split)
         if system == "lookup":
             return lookup_labels(self.data, parts)
@@ -50,7 +52,7 @@ class Experiments:
         if system in TRANSLATIONS:
             name, epochs = TRANSLATIONS[system], self._epochs(translations.EPOCHS)
 
-            def translate(_: Path) -> dict[str, Array]:
+            def translate(_: Path) -> dict[str, Indices]:
                 log.info(notice)
                 arguments = (name, self.data, parts, epochs, seed, self._device)
                 return translations.translation_labels(*arguments)
@@ -68,7 +70,7 @@ class Experiments:
         schedule = schedule._replace(epochs=self._epochs(schedule.epochs))
         parts[TRAIN] = parts[TRAIN][scramble(parts[TRAIN], 1) < network.training_share]
 
-        def train(checkpoints: Path) -> dict[str, Array]:
+        def train(checkpoints: Path) -> dict[str, Indices]:
             log.info(notice)
             inputs = self._inputs_for(settings)
             if is_thinned and len(fewer := inputs.thinned(parts[TRAIN])):
@@ -83,8 +85,9 @@ class Experiments:
         return _QUICK_EPOCHS if self._quick else usual
 
     def _inputs_for(self, settings: ModelSettings) -> Inputs:
+        """Return the inputs for `settings`, reusing the last ones if the settings are the same."""
         if not self._inputs or self._inputs.settings != settings:
-            self._inputs = None  # frees its features first
+            self._inputs = None  # This frees the old features before the new ones are built.
             self._inputs = Inputs(
                 graph_inputs(self._graph, settings, str(self._device)), self._corpus, self.data
             )

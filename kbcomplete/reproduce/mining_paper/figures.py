@@ -1,4 +1,4 @@
-"""Figure 2 and the learning curve, from those of their systems that were run."""
+"""Plot the paper's figure 2 and the learning curve, from whichever of their systems were run."""
 
 from collections.abc import Mapping
 from itertools import product
@@ -14,7 +14,10 @@ PLOTS = {
 
 
 def write_figures(files: Mapping[str, Output], f1: Mapping[tuple[str, str, str], float]) -> None:
-    """`f1` is by system, split and part."""
+    """Write each plot that has a line of two or more points.
+
+    `f1` maps a system, a split and a part to the F1 score.
+    """
     from matplotlib.figure import Figure
 
     for name, (systems, label) in PLOTS.items():

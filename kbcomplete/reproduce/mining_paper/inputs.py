@@ -1,4 +1,7 @@
-"""A data set's instances as the product's batches, around which Neo4j shows the held-out graph."""
+"""Turn a data set's instances into the model's batches, over the held-out graph.
+
+The held-out graph lacks every edge between the two words of any instance.
+"""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -18,19 +21,24 @@ from kbcomplete.reading.cooccurrence import count_pairs
 from kbcomplete.reading.linked_corpus import linker_for
 from kbcomplete.reading.mention_pairs import MentionPairs
 from kbcomplete.reproduce.mining_paper.dataset import Dataset
-from kbcomplete.util.arrays import Array, find, pair_keys, scramble
+from kbcomplete.util.arrays import Array, Indices, find, pair_keys, scramble
 from kbcomplete.util.sequences import batches
 
 
 class Instances(NamedTuple):
-    rows: Array
+    """One batch of instances, with their labels."""
+
+    #: The instances' indices in the data set.
+    rows: Indices
     pairs: PairBatch
-    #: Whether phrase 1 is the pair's second end.
+    #: Whether the first sentence's word has the higher concept id, and so is the pair's second end.
     turned: torch.Tensor
     labels: torch.Tensor
 
 
 class Inputs:
+    """The subgraph, text windows and pair features from which a data set's batches are built."""
+
     def __init__(self, model_inputs: ModelInputs, corpus: Corpus, data: Dataset) -> None:
         graph, settings = model_inputs.graph, model_inputs.settings
         self.model_inputs, self.settings = model_inputs, settings
@@ -56,18 +64,19 @@ class Inputs:
 
     @cached_property
     def _counts(self) -> Array:
+        """The corpus's co-occurrence counts for each instance's pair, one row an instance."""
         counted = Pairs.from_corpus(count_pairs(self._corpus, linker_for(self._graph)))
-        found, places = find(counted.keys, self._keys)
+        found, indices = find(counted.keys, self._keys)
         counts = Pairs.without_text(self._keys).counts
-        counts[found] = counted.counts[places[found]]
+        counts[found] = counted.counts[indices[found]]
         return counts
 
-    def thinned(self, rows: Array) -> Array:
-        """One in n instances of a pair that meets in n documents, whatever its label."""
+    def thinned(self, rows: Indices) -> Indices:
+        """Keep one in n instances of a pair that co-occurs in n documents, whatever its label."""
         return rows[scramble(rows, 2) * self._counts[rows, :3].sum(axis=1) <= 1]
 
-    def batches(self, rows: Array, size: int) -> list[Instances]:
-        """The instances of one window stay together, so that it is encoded once."""
+    def batches(self, rows: Indices, size: int) -> list[Instances]:
+        """Cut `rows` into batches, keeping a window's instances together to encode it once."""
         windows = self._data.windows[rows]
         rows = rows[np.lexsort((scramble(windows), self._windows.lengths(windows)))]
         return [

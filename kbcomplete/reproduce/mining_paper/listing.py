@@ -1,4 +1,4 @@
-"""A data set as files, and its statistics beside the paper's tables 2 and 3."""
+"""Write a data set to files, with its statistics beside the paper's tables 2 and 3."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -16,6 +16,7 @@ _COLUMNS = ("dataset", "split", "relations", "instances", "percent_negative", *P
 
 
 def describe(data: Dataset, like: str, sources: Sequence[str]) -> str:
+    """Return a message that compares the data set's size with that of the paper's set `like`."""
     ours, *_, theirs = (
         "{instances:,} instances ({train:,} train, {dev:,} dev, {test:,} test), {relations} "
         "labels, {percent_negative:.2f}% None".format_map(row)
@@ -25,6 +26,7 @@ def describe(data: Dataset, like: str, sources: Sequence[str]) -> str:
 
 
 def write_dataset(files: Mapping[str, Output], data: Dataset, corpus: Corpus, like: str) -> None:
+    """Write the statistics, the instances, and the facts that the held-out graph lacks."""
     removed = (
         {"head": data.words[head], "relation": LABELS[1 + relation], "tail": data.words[tail]}
         for head, relation, tail in data.facts[data.removed].tolist()
@@ -36,6 +38,7 @@ def write_dataset(files: Mapping[str, Output], data: Dataset, corpus: Corpus, li
 
 
 def _statistics(data: Dataset, like: str) -> list[dict[str, object]]:
+    """Return a row of sizes for each of our splits, and a last one for the paper's data set."""
     ours = (len(np.unique(data.labels)), len(data), 100 * float(np.mean(data.labels == 0)))
     rows = [("ours", split, *ours, *map(len, data.parts(split).values())) for split in SPLITS]
     relations, *sizes = PUBLISHED_SIZES[like]
@@ -44,6 +47,7 @@ def _statistics(data: Dataset, like: str) -> list[dict[str, object]]:
 
 
 def _instances(data: Dataset, corpus: Corpus) -> Iterator[dict[str, object]]:
+    """Yield each instance as a record, with the part that it belongs to in each split."""
     part_of = {split: np.empty(len(data), object) for split in SPLITS}
     for split in SPLITS:
         for part, rows in data.parts(split).items():

@@ -1,4 +1,4 @@
-"""Training a network to label instances."""
+"""Train the paper's network, or kbc's own, to label a data set's instances."""
 
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from kbcomplete.reproduce.mining_paper.inputs import Inputs, Instances
 from kbcomplete.reproduce.mining_paper.scores import micro_scores
 from kbcomplete.training.classifier import Schedule, fit
 from kbcomplete.training.graph_model.trainer import architecture_for
-from kbcomplete.util.arrays import Array
+from kbcomplete.util.arrays import Indices
 
 SCHEDULE = Schedule(epochs=8, rate=4e-3)
 THINNED_SCHEDULE = Schedule(epochs=6, rate=4e-3, weight_decay=0.5)
@@ -23,13 +23,16 @@ _BATCH = 512
 
 def network_labels(
     inputs: Inputs,
-    parts: dict[str, Array],
+    parts: dict[str, Indices],
     layers: PaperLayers | None,
     schedule: Schedule,
     seed: int,
     checkpoints: Path,
-) -> dict[str, Array]:
-    """The labels of dev and test, by the paper's `layers` or else by the default architecture."""
+) -> dict[str, Indices]:
+    """Train a network, and return the labels that it predicts for dev and test.
+
+    The network is the paper's, with `layers`, or kbc's default architecture if that is None.
+    """
     rows, shared = parts[TRAIN], inputs.model_inputs
     device = shared.device
     training = inputs.batches(rows, int(np.clip(len(rows) // 200, 32, _BATCH)))
@@ -42,7 +45,7 @@ def network_labels(
         ).to(device)
 
         @torch.no_grad()
-        def labels_of(part: str) -> Array:
+        def labels_of(part: str) -> Indices:
             with mixed_precision(device):
                 labels = [_logits(network, batch).argmax(1) for batch in scored[part]]
             return torch.cat(labels).cpu().numpy()
@@ -66,7 +69,10 @@ def network_labels(
 
 
 def _logits(network: nn.Module, batch: Instances) -> Tensor:
-    """[instances, labels]. A label has no direction, so kbc's two are added."""
+    """Return the logits, [instances, labels], with the label None in column 0.
+
+    A label has no direction, so kbc's scores for the two directions are added.
+    """
     if isinstance(network, PaperNetwork):
         return network.forward(batch.pairs, batch.turned[None])[0]
     linked, relations = network(batch.pairs)

@@ -1,4 +1,4 @@
-"""The paper's tables, with our figures beside them."""
+"""Run the mining paper's experiments, and report our figures beside the published ones."""
 
 import re
 from collections.abc import Sequence
@@ -33,7 +33,7 @@ _NAMED_AS_STORIES = re.compile("vist|stor[yi]", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class PaperResult:
-    """In percent, as means over the seeds."""
+    """One system's scores on one part of a split, in percent, as means over the seeds."""
 
     system: str
     split: str
@@ -41,7 +41,7 @@ class PaperResult:
     precision: float
     recall: float
     f1: float
-    #: The standard deviation between seeds, if there are several.
+    #: The standard deviation of F1 between seeds, if there are several.
     f1_spread: float | None
     paper_precision: float | None
     paper_recall: float | None
@@ -64,9 +64,9 @@ def reproduce_mining(
 ) -> list[PaperResult]:
     """Build the paper's data set from `corpus` and `graph`, and train and test `systems` on it.
 
-    No `systems` or `splits` means all. `like` is `swag` or `story`: the set whose share of
-    negatives and figures apply. `output` is a folder for the data set and the plots,
-    where `force` lets them replace files that this call did not write.
+    Empty `systems` or `splits` means all. `like` is `swag` or `story`: the published data set whose
+    share of negatives and figures apply. `output` is a folder for the data set and the plots, and
+    `force` lets them replace files there that this function did not write.
     """
     systems, splits = _runnable(systems), chosen_from(SPLITS, splits, "split")
     seeds, corpus = checked_seeds(seeds), as_corpus(corpus)
@@ -103,6 +103,7 @@ def reproduce_mining(
 
 
 def _runnable(named: Sequence[str]) -> list[str]:
+    """Return the systems to run. Without PyKEEN, the default leaves out the translation models."""
     systems = chosen_from(SYSTEMS, named, "system")
     if TRANSLATIONS.keys().isdisjoint(systems) or find_spec("pykeen"):
         return systems

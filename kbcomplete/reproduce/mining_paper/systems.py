@@ -1,13 +1,13 @@
-"""The systems that can be run, and what the paper reports for them."""
+"""List the systems that can be run, and the figures that the paper reports for them."""
 
 from dataclasses import dataclass, replace
 
 SPLITS = ("random", "unseen")
-#: By the paper's data set: the share of instances with no relation.
+#: The share of instances with no relation in each of the paper's data sets.
 NEGATIVE_SHARES = {"swag": 0.5423, "story": 0.17}
-#: Tables 2 and 3: relations, and the instances of train, dev and test.
+#: From tables 2 and 3: the numbers of relations and of train, dev and test instances.
 PUBLISHED_SIZES = {"swag": (33, 152_758, 19_096, 19_093), "story": (34, 195_891, 24_486, 24_480)}
-#: Where the paper's figure 2 peaks.
+#: The number of neighbours at which F1 peaks in the paper's figure 2.
 NEIGHBOURS = {"swag": 200, "story": 300}
 TRANSLATIONS = {name.lower(): name for name in ("TransE", "TransH", "TransD", "TransR")}
 FIGURE_2 = {count: f"gcn-{count}" for count in (50, 100, 150, 200, 300, 400)}
@@ -16,7 +16,9 @@ LEARNING_CURVE = {25: "full-25", 50: "full-50", 100: "full"}
 
 @dataclass(frozen=True)
 class Network:
-    #: What differs from the full model's `PaperLayers`. None for kbc's default architecture.
+    """The architecture and training data of one neural system."""
+
+    #: The fields of `PaperLayers` that differ from the full model's. None means kbc's architecture.
     layers: dict[str, object] | None
     neighbours: int | None = None
     training_share: float = 1.0
@@ -44,7 +46,7 @@ NETWORKS = {
 }
 SYSTEMS = ("lookup", *NETWORKS, *TRANSLATIONS)
 
-#: Tables 4 and 5, of the random split: precision, recall and F1 on dev, if given, and on test.
+#: Tables 4 and 5, on the random split: precision, recall and F1 on dev, if given, and on test.
 _PUBLISHED = {
     "story": {
         "gcn": [(73.03, 67.31, 70.05), (72.65, 67.22, 69.83)],
@@ -71,5 +73,6 @@ _PUBLISHED = {
 
 
 def published(like: str, system: str, split: str, part: str) -> tuple[float | None, ...]:
+    """Return the paper's precision, recall and F1, or three Nones if it reports none."""
     rows = _PUBLISHED[like].get(system, []) if split == "random" else []
     return dict(zip(("test", "dev"), reversed(rows), strict=False)).get(part, (None,) * 3)
