@@ -1,7 +1,7 @@
 """Mine the commonsense facts that ConceptNet lacks from captions, and review them in Neo4j.
 
-The public names stand in __init__.pyi. Each is imported when first used, so that importing the
-package loads no torch.
+The public names are listed in __init__.pyi. Each is imported on first use, so importing the package
+does not load torch.
 """
 
 import lazy_loader

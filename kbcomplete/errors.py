@@ -1,4 +1,4 @@
-"""Errors that a user can mend. Each message gives the cause and the remedy."""
+"""Define the errors that a user can fix. Each message gives the cause and the remedy."""
 
 
 class KbcError(Exception):
@@ -14,11 +14,11 @@ class ServerError(KbcError):
 
 
 class GraphError(KbcError):
-    """The database is not in a state for what was asked."""
+    """The state of the database does not allow the requested operation."""
 
 
 class ConflictError(KbcError):
-    """Some candidates were decided otherwise in the meantime. The other decisions are made."""
+    """Some candidates were decided differently in the meantime. The rest of the batch was saved."""
 
 
 class ModelError(KbcError):
@@ -26,7 +26,7 @@ class ModelError(KbcError):
 
 
 def not_utf8(error: UnicodeEncodeError) -> InputError:
-    """Explain a failure to encode text that came from a shell in another encoding."""
+    """Return an error that shows the offending text from a shell that does not use UTF-8."""
     near = error.object[max(0, error.start - 20) : error.end + 20]
     shown = near.encode(errors="backslashreplace").decode().replace("\\udc", "\\x")
     return InputError(f"The text '{shown}' is not UTF-8. Type or save it as UTF-8, and try again.")

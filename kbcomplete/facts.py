@@ -1,4 +1,4 @@
-"""Concepts, triples and candidates."""
+"""Define triples and candidates, and convert between the names and the URIs of concepts."""
 
 import base64
 import hashlib
@@ -16,18 +16,21 @@ Keys = str | Iterable[str]
 
 
 def plain_keys(keys: Keys) -> list[str]:
-    """Return the distinct keys in their order, in lower case and without spaces around them."""
+    """Return the distinct keys in their original order, stripped and in lower case."""
     listed = [keys] if isinstance(keys, str) else keys
     return list(dict.fromkeys(key.strip().lower() for key in listed))
 
 
 def concept_uri(name: str) -> str:
-    """`Machine gun` is `/c/en/machine_gun`."""
+    """Return the URI of an English concept: `Machine gun` gives `/c/en/machine_gun`."""
     return ENGLISH_PREFIX + "_".join(name.lower().split())
 
 
 def spellings_of(typed_in: str) -> list[str]:
-    """A phrase as typed, then as ConceptNet would write it: `the T-shirt` is `t shirt`."""
+    """Return two lower-case spellings of a phrase: as typed, and as ConceptNet would write it.
+
+    The second drops hyphens, articles and a leading `to`, so `the T-shirt` gives `t shirt`.
+    """
     words = typed_in.removeprefix(ENGLISH_PREFIX).replace("_", " ").lower().split()
     parts = " ".join(words).replace("-", " ").split()
     kept = [word for word in parts if word not in ("a", "an", "the")]
@@ -36,7 +39,7 @@ def spellings_of(typed_in: str) -> list[str]:
 
 
 def concept_name(uri: str) -> str:
-    """`/c/en/machine_gun` is `machine gun`."""
+    """Return the name in a concept's URI: `/c/en/machine_gun` gives `machine gun`."""
     return uri.split("/")[3].replace("_", " ")
 
 
@@ -48,7 +51,7 @@ class Triple(NamedTuple):
     tail: str
 
     def canonical(self, relations: RelationSet = RELATIONS) -> "Triple":
-        """Return the one spelling of the fact: a symmetric one has its ends in alphabetical order."""
+        """Return the triple with its ends in alphabetical order if its relation is symmetric."""
         is_symmetric = (
             self.relation in relations.numbers and relations.named(self.relation).symmetric
         )
@@ -62,7 +65,11 @@ class Triple(NamedTuple):
 
     @property
     def key(self) -> str:
-        """A name that is safe in a shell. The leading letter keeps it text in a spreadsheet."""
+        """A short hash of the canonical triple, which identifies its candidate.
+
+        It needs no quoting in a shell, and its leading letter keeps a spreadsheet from reading it
+        as a number.
+        """
         head, relation, tail = self.canonical()
         digest = hashlib.sha256(f"{concept_uri(head)}\t{relation}\t{concept_uri(tail)}".encode())
         return "k" + base64.b32encode(digest.digest()[:10])[:12].decode().lower()
@@ -70,7 +77,7 @@ class Triple(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
-    """A proposed fact."""
+    """A fact that mining or a correction has proposed, with its evidence and its review status."""
 
     key: str
     head: str
@@ -78,12 +85,12 @@ class Candidate:
     tail: str
     confidence: float
     status: str
-    #: The number of distinct documents in which the two concepts meet.
+    #: The number of distinct documents in which the two concepts occur together.
     support: int
     evidence: list[str]
-    #: Pairs of known facts that join the two concepts.
+    #: Paths of two known facts that join the two concepts.
     paths: list[str] = field(default_factory=list)
-    #: Those of head and tail that mining proposes as concepts: they have no fact yet.
+    #: Whichever of head and tail are proposed concepts: mining added them, and they have no fact.
     proposed: list[str] = field(default_factory=list)
 
     @property

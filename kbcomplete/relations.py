@@ -1,4 +1,4 @@
-"""Relations, and the set of them that a graph has and that a model was trained on."""
+"""Define ConceptNet's relations, and the ordered set that numbers them for graphs and models."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ class Relation:
     """A kind of fact, such as `UsedFor`."""
 
     name: str
-    #: What stands between head and tail in a sentence.
+    #: The words between head and tail when the fact is written as a sentence.
     wording: str
     symmetric: bool = False
     #: False for relations that only say that two words go together.
@@ -26,8 +26,9 @@ class Relation:
 class RelationSet(tuple[Relation, ...]):
     """Relations in a fixed order. A relation's position is its number in batches and models.
 
-    An edge type is a relation as one of its ends sees it: twice the relation's number, plus one if
-    that end is the head. The arrays import NumPy when first used, so small commands do without it.
+    An edge type is a relation as seen from one end of a fact: `2 * number + 1` from the head, and
+    `2 * number` from the tail. The array properties import NumPy on first use, so that commands
+    which need no arrays do not load it.
     """
 
     @cached_property
@@ -45,7 +46,7 @@ class RelationSet(tuple[Relation, ...]):
         return self[self.numbers[name]]
 
     def resolve(self, typed_in: str | Iterable[str]) -> list[str]:
-        """Return the sorted names of relations that a user typed in any case, with `/r/` or not."""
+        """Return the sorted, exact names of relations typed in any case, with or without `/r/`."""
         names = {name.lower(): name for name in self.numbers}
         resolved = set()
         for text in [typed_in] if isinstance(typed_in, str) else typed_in:
@@ -57,34 +58,38 @@ class RelationSet(tuple[Relation, ...]):
 
     @cached_property
     def symmetric(self) -> "Mask":
-        """[relations]: whether each holds in both directions."""
+        """A mask of shape [relations] that marks those which hold in both directions."""
         import numpy as np
 
         return np.array([relation.symmetric for relation in self])
 
     @cached_property
     def typed(self) -> "Mask":
-        """[relations]: whether each says more than that two words go together."""
+        """A mask of shape [relations] that holds each one's `Relation.typed`."""
         import numpy as np
 
         return np.array([relation.typed for relation in self])
 
     @cached_property
     def folded_types(self) -> "Indices":
-        """[edge types]: maps both directions of a symmetric relation to one edge type."""
+        """A lookup of shape [edge types] that maps a symmetric relation's two types to one."""
         import numpy as np
 
         return np.arange(self.edge_types) & ~np.repeat(self.symmetric, 2).astype(int)
 
     @cached_property
     def distinct_triples(self) -> "Mask":
-        """[2, 1, relations]: a pair's triples from each end, a symmetric one at the first only."""
+        """A mask of shape [2, 1, relations] that selects each triple of a pair exactly once.
+
+        The first axis is the direction, and the second broadcasts over pairs. A symmetric relation
+        gives the same triple in both directions, so only its first direction is selected.
+        """
         import numpy as np
 
         return np.stack([np.ones_like(self.symmetric), ~self.symmetric])[:, None]
 
 
-#: ConceptNet's relations, with which every graph's set begins. Stored models depend on this order.
+#: ConceptNet's relations, which come first in every graph's set. Stored models rely on this order.
 RELATIONS = RelationSet(
     [
         Relation("IsA", "is a kind of"),

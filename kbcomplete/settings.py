@@ -1,4 +1,4 @@
-"""What a user can choose about a model and about a ranking."""
+"""Define and check the settings for training a model and for selecting candidates."""
 
 import os
 from collections.abc import Sequence
@@ -9,22 +9,26 @@ from kbcomplete.errors import InputError, not_utf8
 from kbcomplete.util.folders import StrPath
 
 MOST_HOPS = 3
-#: The cap beyond the first hop, where the number of concepts multiplies.
+#: The most edges sampled for a concept beyond the first hop, where the subgraph grows quickly.
 FAR_NEIGHBOURS = 5
-#: These join the corpus's concepts, so that a small corpus does not make a weak model.
+#: Training adds at least this many of the best-connected concepts to those of the corpus, so that a
+#: small corpus does not give a weak model.
 BEST_CONNECTED = 5000
-#: What an ablation can leave out. Without the text there is no context, without the graph no GCN.
+#: The parts that an ablation can leave out. Leaving out `text` also removes `context`, and leaving
+#: out `graph` also removes `gcn`.
 PARTS = ("text", "context", "graph", "gcn", "pair-head")
 NETWORKS = ("default", "paper")
+#: An evaluation hides a different set of facts for each salt.
 DEFAULT_SALTS = ("1", "2", "3")
 DEFAULT_TOP = 5000
 DEFAULT_MIN_CONFIDENCE = 0.3
-#: At the same confidence, these relations were judged false more often than the others.
+#: Higher default thresholds for the relations whose candidates were false more often than others of
+#: the same confidence.
 STRICTER = {"IsA": 0.5, "MannerOf": 0.5, "PartOf": 0.4, "UsedFor": 0.4}
 
 
 class ModelOptions(TypedDict, total=False):
-    """The six keyword arguments by which `mine`, `train`, `predict` and `evaluate` get a model."""
+    """The keyword arguments that choose the model in `mine`, `train`, `predict` and `evaluate`."""
 
     #: `default` or `paper`.
     model: str
@@ -38,14 +42,16 @@ class ModelOptions(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class ModelSettings:
-    """A model is reused only with the settings that it was trained with."""
+    """The settings that a model is trained with. A stored model is reused only if they match."""
 
     hops: int = 1
     #: The most edges of a concept that the GCN reads.
     neighbours: int = 100
     seed: int = 0
-    #: A hub model, a model's folder, or a file of word vectors. None for the default pair.
+    #: The source of the concept vectors: a hub model, a model's folder, or a file of word vectors.
+    #: None selects the default pair of sources.
     vectors: str | None = None
+    #: The members of `PARTS` to leave out.
     without: tuple[str, ...] = ()
     network: str = NETWORKS[0]
 
@@ -64,14 +70,14 @@ class ModelSettings:
 
     @classmethod
     def of(cls, options: ModelOptions, without: Sequence[str] = ()) -> Self:
-        """Check a call's options, and return those that a model depends on: all but the device."""
+        """Check a call's options and build the settings from all of them except the device."""
         if unknown := options.keys() - ModelOptions.__optional_keys__:
             raise TypeError(f"There is no option {min(unknown)!r}.")
         parts = (without,) if isinstance(without, str) else tuple(without)
         vectors = options.get("vectors")
         source = None if vectors is None else os.fspath(vectors)
         try:
-            (source or "").encode()  # a model's card records it
+            (source or "").encode()  # The model's card stores it as UTF-8.
         except UnicodeEncodeError as error:
             raise not_utf8(error) from error
         return cls(
@@ -97,10 +103,12 @@ class ModelSettings:
 
     @property
     def caps(self) -> list[int]:
+        """The most edges to sample for a concept, at each hop."""
         return [self.neighbours] + [min(self.neighbours, FAR_NEIGHBOURS)] * (self.hops - 1)
 
 
 def checked_seeds(seeds: Sequence[int]) -> list[int]:
+    """Return the distinct seeds in order. Refuse an empty list or a seed that is out of range."""
     if not seeds or not all(0 <= seed < 2**32 for seed in seeds):
         raise InputError("Give at least one seed, each from 0 to 2**32 - 1.")
     return list(dict.fromkeys(seeds))
@@ -108,7 +116,7 @@ def checked_seeds(seeds: Sequence[int]) -> list[int]:
 
 @dataclass(frozen=True)
 class Selection:
-    """Which scored triples become candidates."""
+    """The options that decide which scored triples become candidates."""
 
     top: int
     #: None for the default, which depends on the relation.
@@ -126,10 +134,15 @@ class Selection:
 
     @property
     def measure(self) -> str:
-        """The column that thresholds hold for. By default decisions only reorder the queue."""
+        """The column of the candidate table that is compared with the thresholds.
+
+        The default thresholds apply to the model's own `score`, so that reviewers' decisions only
+        reorder the queue. A user's `min_confidence` applies to the calibrated `confidence`.
+        """
         return "score" if self.min_confidence is None else "confidence"
 
     def threshold(self, relation: str) -> float:
+        """Return the lowest value of `measure` that a candidate of this relation may have."""
         if self.min_confidence is not None:
             return self.min_confidence
         return ({} if self.unfiltered else STRICTER).get(relation, DEFAULT_MIN_CONFIDENCE)

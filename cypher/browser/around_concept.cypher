@@ -1,4 +1,4 @@
-// A concept's pending candidates, among its heaviest facts. Parameters: concept (its name)
+// Show a concept's pending candidates and its heaviest facts. Parameters: concept (its name)
 WITH '/c/en/' + replace(toLower(trim($concept)), ' ', '_') AS uri
 MATCH (concept:Concept) WHERE concept.uri IN [uri, replace(uri, '-', '_')]
 CALL (concept) {

@@ -1,4 +1,4 @@
-// The best pending candidates
+// Show the best pending candidates
 MATCH (head:Concept)-[candidate:CANDIDATE {status: 'pending'}]->(tail:Concept)
 RETURN head, candidate, tail
 ORDER BY candidate.confidence DESC

@@ -1,4 +1,4 @@
-// A candidate among the facts that join its ends, rarest concept first. Parameters: key
+// Show a candidate and two-fact paths between its ends, rarest middle first. Parameters: key
 MATCH (head)-[candidate:CANDIDATE {key: $key}]->(tail)
 OPTIONAL MATCH path = (head)-[:!CANDIDATE]-(middle:Concept)-[:!CANDIDATE]-(tail)
 RETURN head, candidate, tail, path

@@ -1,7 +1,8 @@
-// What mining needs to know of every candidate, as columns
+// Return the triple, status, scores and support of every candidate, as columns.
 CALL () { MATCH (run:KbcRun {network: 'paper'}) RETURN collect(run.id) AS paper_runs }
 MATCH (head:Concept)-[c:CANDIDATE]->(tail:Concept)
-// A correction was not the model's idea, and a decision made by confidence says nothing about it.
+// Two kinds of decision are not feedback on the model: a correction, which it did not propose, and
+// a decision that selected candidates by their confidence.
 WITH head, c, tail, coalesce(coalesce(c.scored_by, c.run) IN paper_runs, false) AS by_paper,
      coalesce(c.recorded = c.status, false) AND c.corrects IS NULL AND NOT coalesce(COLLECT {
   MATCH (d:KbcDecision {key: c.key}) WHERE d.undone IS NULL

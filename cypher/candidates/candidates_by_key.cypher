@@ -1,4 +1,4 @@
-// The triple and status of those candidates that exist. Parameters: keys
+// Return the triple and status of each key's candidate, if it exists. Parameters: keys
 UNWIND $keys AS key
 MATCH (head)-[c:CANDIDATE {key: key}]->(tail)
 RETURN collect(key) AS keys, collect(head.name) AS heads, collect(c.relation) AS relations,

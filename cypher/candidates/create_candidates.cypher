@@ -1,7 +1,7 @@
-// Propose facts. With `careful`, those that are candidates already are passed over.
-// Parameters: run, careful; ends (URIs); parallel lists: keys, heads and tails (places among ends),
+// Create pending candidates. With `careful`, keys that exist already are skipped.
+// Parameters: run, careful; ends (URIs); parallel lists: keys, heads and tails (indices into ends),
 // relations, confidences, scores, scored_on, supports, corpora, evidence, paths
-// This write waits for reviewers, who could otherwise deadlock with it.
+// The first write locks the schema node, as reviewers could otherwise deadlock with this query.
 MATCH (schema:KbcSchema)
 SET schema.version = schema.version
 WITH COLLECT { UNWIND $ends AS uri OPTIONAL MATCH (end:Concept {uri: uri}) RETURN end } AS ends

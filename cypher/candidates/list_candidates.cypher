@@ -1,5 +1,6 @@
-// Candidates, best first.
-// Parameters, null for any: status, relations, concept (a URI), run, lowest, highest, limit.
+// List candidates, the most confident first.
+// Parameters, each null for no restriction: status, relations, concept (a URI), run, lowest,
+// highest, limit.
 // With as_recorded, the status is that of the history, whatever has been set by hand since.
 MATCH (head:Concept)-[c:CANDIDATE]->(tail:Concept)
 WITH head, c, tail, CASE WHEN $as_recorded THEN coalesce(c.recorded, 'pending') ELSE c.status END AS status

@@ -1,4 +1,4 @@
-// Where some candidates come from, and who decided on them. Parameters: keys
+// Return the run, corpus files, model and last decision of some candidates. Parameters: keys
 CALL () { MATCH (run:KbcRun) RETURN collect(run {.id, .files, .model}) AS runs }
 UNWIND $keys AS key
 MATCH ()-[c:CANDIDATE {key: key}]->()

@@ -1,3 +1,3 @@
-// Remember which documents a corpus has. Parameters: id, documents (8 bytes each)
+// Record which documents a corpus has. Parameters: id, documents (a hash of 8 bytes for each)
 MERGE (corpus:KbcCorpus {id: $id})
 ON CREATE SET corpus.documents = $documents

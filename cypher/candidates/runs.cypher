@@ -1,4 +1,4 @@
-// The mining runs, the last first
+// List the mining runs, newest first, with their numbers of candidates by status.
 CALL () {
   MATCH ()-[c:CANDIDATE]->()
   UNWIND [c.run] + coalesce(c.later_runs, []) AS id

@@ -1,8 +1,8 @@
-// Bring pending candidates up to date. A decided one stays as it is.
-// Parameters: run; proposes (whether the run proposes them too); most_evidence; parallel lists: keys,
-// confidences, scores, scored_on, supports, corpora, evidence, paths (null where the run's corpus
-// says nothing of the pair)
-// This write waits for reviewers, who could otherwise deadlock with it.
+// Update the scores and evidence of pending candidates. A decided one stays as it is.
+// Parameters: run; proposes (whether the run proposes them too); most_evidence; parallel lists:
+// keys, confidences, scores, scored_on, supports, corpora, evidence, paths (null where the run's
+// corpus says nothing of the pair)
+// The first write locks the schema node, as reviewers could otherwise deadlock with this query.
 MATCH (schema:KbcSchema)
 SET schema.version = schema.version
 WITH count(*) AS _

@@ -6,7 +6,7 @@ WITH count(*) AS _
 CALL () {
   MATCH ()-[c:CANDIDATE {status: 'pending'}]->()
   WHERE $run = c.run OR $run IN c.later_runs
-  // The edge's write lock, before its status is read again.
+  // Setting a property takes the edge's write lock before its status is read again.
   SET c.status = c.status
   WITH c, [id IN [c.run] + coalesce(c.later_runs, []) WHERE id <> $run] AS others
   WHERE c.status = 'pending' AND c.recorded IS NULL
@@ -17,7 +17,7 @@ CALL () {
   DELETE c
   RETURN count(*) AS withdrawn
 }
-// Where the run replaced a score, the last one from another run comes back.
+// Where the run replaced a score, restore the last score that another run gave.
 CALL () {
   MATCH ()-[c:CANDIDATE {status: 'pending'}]->()
   WHERE c.earlier_runs IS NOT NULL

@@ -1,4 +1,4 @@
-// The English concepts with the most facts. Parameters: limit
+// Return the ids of the English concepts with the most facts. Parameters: limit
 MATCH (c:Concept)
 WHERE c.uri STARTS WITH '/c/en/'
 WITH c, COUNT { (c)--() } - COUNT { (c)-[:CANDIDATE]-() } AS degree

@@ -1,4 +1,5 @@
-// Concepts' names, their URIs unless they are English, and their numbers of facts. Parameters: ids
+// Return the names of concepts, the URIs of those that are not English, and their numbers of facts.
+// Parameters: ids
 UNWIND $ids AS id
 MATCH (c:Concept {id: id})
 RETURN collect(id) AS ids, collect(c.name) AS names,

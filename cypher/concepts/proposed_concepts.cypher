@@ -1,3 +1,3 @@
-// The concepts that mining added, and that have no fact yet
+// Return the names of the concepts that mining added, and that have no fact yet.
 MATCH (c:Proposed:Concept)
 RETURN collect(c.name) AS names

@@ -1,5 +1,6 @@
 // Add concepts that the graph lacks.
-// Parameters: digest; step (a repeated one does nothing); parallel lists: ids, uris, names
+// Parameters: digest; step (the batch's id, so that a retry does nothing); parallel lists: ids,
+// uris, names
 MATCH (load:KbcLoad {digest: $digest})
 SET load.finished = load.finished
 WITH load WHERE coalesce(load.step, '') <> $step

@@ -1,4 +1,4 @@
-// Record that a file is loaded whole. Parameters: digest
+// Record that a file is loaded completely. Parameters: digest
 MATCH (l:KbcLoad {digest: $digest})
 SET l.finished = true
 REMOVE l.step

@@ -1,4 +1,5 @@
-// As load_facts, into a graph that had no facts. More parameters: digest, step
+// Create facts of one relation in a graph that had no facts, and so needs no MERGE.
+// Parameters: those of load_facts, digest, and step (the batch's id, so that a retry does nothing)
 MATCH (load:KbcLoad {digest: $digest})
 SET load.finished = load.finished
 WITH load WHERE coalesce(load.step, '') <> $step

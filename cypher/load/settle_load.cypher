@@ -1,6 +1,7 @@
-// After a load: drop the pending candidates that have become facts, and unmark their concepts.
-// Parameters: symmetric (the names of those relations)
-// This write waits for reviewers and exports.
+// Drop the pending candidates that a load has made facts, and remove the label Proposed from the
+// concepts that have gained a fact.
+// Parameters: symmetric (the names of the symmetric relations)
+// The first write locks the schema node, and so waits for reviewers and exports.
 MATCH (schema:KbcSchema)
 SET schema.version = schema.version
 WITH count(*) AS _

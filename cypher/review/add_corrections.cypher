@@ -1,5 +1,6 @@
-// Add the candidates that put others right. Parameters: corrections (maps of corrects, key,
-// relation, reversed)
+// Add a candidate for each corrected fact, with the evidence of the wrong candidate that it
+// replaces.
+// Parameters: corrections (maps of corrects, key, relation, reversed)
 UNWIND $corrections AS correction
 MATCH (one)-[wrong:CANDIDATE {key: correction.corrects}]->(other)
 WITH correction, wrong, CASE WHEN correction.reversed THEN [other, one] ELSE [one, other] END AS ends

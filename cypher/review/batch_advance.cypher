@@ -1,4 +1,4 @@
-// Record how many of a batch's items are done, and forget a batch that is whole.
+// Record how many of a batch's items are done, and delete the batch's node once all are.
 // Parameters: id, done, total
 MATCH (batch:KbcBatch {id: $id})
 SET batch.done = $done

@@ -1,5 +1,5 @@
-// Record what a batch is going to do, or find the same request's interrupted batch. It takes no
-// turn among the reviewers, so that a batch is known even while it waits for one.
+// Record what a batch is going to do, or find the same request's interrupted batch. This does not
+// lock the schema node, so a batch is on record even while it waits for other reviewers.
 // Parameters: id, reviewer, request (a digest), undoes, items (as JSON)
 MATCH (schema:KbcSchema)
 MERGE (batch:KbcBatch {reviewer: $reviewer, request: $request})

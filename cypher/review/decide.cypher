@@ -5,7 +5,7 @@
 // Planning takes a second, so the plan is kept, and hints make it right at any size.
 CYPHER replan=skip
 WITH $verdicts AS verdicts, $undo AS undo, $reviewer AS reviewer, $batch AS batch
-// This write makes reviewers take turns.
+// This write locks the schema node, so reviewers take turns.
 MATCH (schema:KbcSchema)
 SET schema.revision = coalesce(schema.revision, 0) + 1
 WITH verdicts, undo, reviewer, batch, schema.revision AS revision
@@ -49,11 +49,11 @@ CALL (verdicts, undo, reviewer, batch, revision) {
   SET decision.undone = batch, decision.undone_by = reviewer, decision.undone_at = datetime()
   WITH DISTINCT decision.key AS key
   MATCH (head)-[c:CANDIDATE {key: key}]->(tail) USING INDEX c:CANDIDATE(key)
-  // A status that was set by hand, and is not in the history yet, stays.
+  // A status that was set by hand and is not in the history yet is left as it is.
   RETURN head, c, tail, c.status = coalesce(c.recorded, 'pending') AS applies
 }
 
-// 2. A candidate's status is that of its last decision that stands.
+// 2. Give each candidate the status of its last decision that is not undone.
 CALL (c) {
   OPTIONAL MATCH (decision:KbcDecision {key: c.key}) USING INDEX decision:KbcDecision(key)
   WHERE decision.undone IS NULL
@@ -70,7 +70,7 @@ WITH head, c, tail, applies, status, {
   ours: coalesce(decision.batch = batch, false)
 } AS standing, decision IS NULL AND c.corrects IS NOT NULL AS needless
 
-// 3. The fact is in the graph for as long as the candidate is accepted.
+// 3. Add or delete the fact, which is in the graph only while the candidate is accepted.
 CALL (head, c, tail, applies, status) {
   MATCH (head)-[fact {key: c.key, mined: true}]->(tail)
   WHERE applies AND status <> 'accepted'
@@ -85,7 +85,7 @@ CALL (head, c, tail, applies, status) {
       'LocatedNear', 'Synonym', 'Antonym', 'DistinctFrom', 'SimilarTo', 'EtymologicallyRelatedTo', 'RelatedTo'
     ])
   }
-  // Spelled out, since a dynamic type makes edges of the wrong type in early 5.26.
+  // Every type is spelled out, since a dynamic type makes edges of the wrong type in early 5.26.
   WITH head, c, tail, c.key AS key
   FOREACH (type IN [c.relation] |
     FOREACH (_ IN CASE type WHEN 'IsA' THEN [1] END | CREATE (head)-[:IsA {key: key}]->(tail))
@@ -134,7 +134,8 @@ CALL (head, c, tail, applies, status) {
   SET fact.mined = true, fact.weight = 1.0, fact.dataset = '/d/kbcomplete', fact.license = 'cc:by-sa/4.0'
 }
 
-// 4. A concept without facts is a proposed one, and a correction goes with its decision.
+// 4. Label the concepts without facts as Proposed. Delete a candidate that a correction added once
+// all its decisions are undone.
 CALL (head, tail, applies) {
   UNWIND [end IN [head, tail] WHERE applies] AS end
   WITH end, COUNT { (end)--() } = COUNT { (end)-[:CANDIDATE]-() } AS bare

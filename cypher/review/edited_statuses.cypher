@@ -1,4 +1,4 @@
-// The candidates whose status was set by hand, and is not in the history yet
+// List the candidates whose status was set by plain Cypher and is not in the history yet.
 MATCH ()-[c:CANDIDATE]->()
 WHERE (c.status < 'pending' OR c.status > 'pending') AND c.recorded IS NULL
 RETURN c.key AS key, c.status AS status

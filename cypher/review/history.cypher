@@ -1,4 +1,4 @@
-// Decisions, the last first. Parameters, null for any: keys, limit
+// List decisions, newest first. Parameters, each null for no restriction: keys, limit
 MATCH (d:KbcDecision)
 WHERE d.revision > 0 AND ($keys IS NULL OR d.key IN $keys)
 WITH d ORDER BY d.revision DESC, d.key

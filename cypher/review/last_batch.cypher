@@ -1,5 +1,5 @@
-// What `undo` takes back: a reviewer's last batch, even one that was interrupted before its first
-// decision. Parameters: reviewer; batch (an id in place of the last, or null)
+// List the decisions to undo for a reviewer's last batch, even one that was interrupted before its
+// first decision. Parameters: reviewer; batch (the id of another batch to list, or null)
 CALL () {
   CALL () {
     MATCH (last:KbcDecision)

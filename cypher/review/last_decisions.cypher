@@ -1,4 +1,4 @@
-// What `undo` takes back for some keys: each one's last decision, and if that is part of a
+// List the decisions to undo for some keys: each key's last decision, and if that is part of a
 // correction, the other parts too. Parameters: keys
 UNWIND $keys AS key
 MATCH (head)-[c:CANDIDATE {key: key}]->(tail)

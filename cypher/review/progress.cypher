@@ -1,4 +1,4 @@
-// Progress, and the acceptance rate by confidence and by relation
+// Count candidates by status, with the acceptance rate: in all, by confidence and by relation.
 MATCH ()-[c:CANDIDATE]->()
 WHERE c.corrects IS NULL
 WITH c.relation AS relation, c.status AS status, count(*) AS number,

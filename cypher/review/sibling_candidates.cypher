@@ -1,4 +1,5 @@
-// For each key, how the candidates between its two concepts stand, itself included. Parameters: keys
+// For each key, list the status and last decision of every candidate between its two concepts,
+// including its own. Parameters: keys
 UNWIND $keys AS key
 MATCH (head)-[:CANDIDATE {key: key}]->(tail)
 MATCH (head)-[sibling:CANDIDATE]-(tail)

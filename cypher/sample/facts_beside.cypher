@@ -1,4 +1,5 @@
-// What the graph says already: between two concepts, then of each under one relation.
+// List the facts between two concepts, and under one relation the three heaviest facts from the
+// head and the three heaviest to the tail.
 // Parameters: head, tail (URIs); relation
 MATCH (head:Concept {uri: $head}), (tail:Concept {uri: $tail})
 CALL (head, tail) {

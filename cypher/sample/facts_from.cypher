@@ -1,5 +1,6 @@
-// The facts that lead from some concepts, as columns. Parameters: ids; relations (type to number);
-// mined (whether facts count that have no other source than an accepted candidate)
+// Return the facts whose head is one of some concepts, as columns.
+// Parameters: ids; relations (a map from name to number); mined (whether to include the facts whose
+// only source is an accepted candidate)
 UNWIND $ids AS id
 MATCH (:Concept {id: id})-[fact]->(tail:Concept)
 WHERE $mined OR fact.datasets IS NOT NULL OR coalesce(fact.dataset, '') <> '/d/kbcomplete'

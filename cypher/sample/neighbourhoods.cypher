@@ -1,8 +1,8 @@
-// One hop around each concept, as one list.
-// Parameters: ids; masked (for each id, the neighbours to leave out); cap;
-// relations (type to number: other types, such as CANDIDATE, are never seen); salt (three integers)
+// Sample at most `cap` edges of each concept by a seeded hash, and return them all as one list.
+// Parameters: ids; masked (for each id, the neighbours to leave out); cap; relations (a map from
+// name to number: other types, such as CANDIDATE, are ignored); salt (three integers)
 // An edge's type is twice its relation's number, plus one if it leaves the concept.
-// An edge is packed into one integer: its concept's place in ids, the neighbour's id, and its type.
+// An edge is packed into one integer: its concept's index in ids, the neighbour's id, and its type.
 UNWIND range(0, size($ids) - 1) AS i
 MATCH (concept:Concept {id: $ids[i]})
 CALL (concept, i) {

@@ -1,4 +1,5 @@
-// Constraints and indexes. A load relies on the first while it adds concepts.
+// Create the constraints and indexes. The one on ids must come first, as a load into an empty graph
+// creates only that one before it adds the concepts.
 CREATE CONSTRAINT kbc_concept_id IF NOT EXISTS FOR (c:Concept) REQUIRE c.id IS UNIQUE;
 CREATE CONSTRAINT kbc_concept_uri IF NOT EXISTS FOR (c:Concept) REQUIRE c.uri IS UNIQUE;
 CREATE CONSTRAINT kbc_candidate_key IF NOT EXISTS FOR ()-[c:CANDIDATE]-() REQUIRE c.key IS UNIQUE;

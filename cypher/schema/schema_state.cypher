@@ -1,4 +1,4 @@
-// The schema's version, and what the database holds
+// Return the schema's version, and the database's counts, loads and added relations.
 CALL () { MATCH (n) RETURN count(n) AS nodes }
 CALL () { MATCH (c:Concept) RETURN count(c) AS concepts }
 CALL () { MATCH ()-[r]->() RETURN count(r) AS edges }

@@ -1,4 +1,4 @@
-// The server's version
+// Return the server's version.
 CALL dbms.components() YIELD name, versions
 WHERE name = 'Neo4j Kernel'
 RETURN versions[0] AS version

@@ -1,3 +1,3 @@
-// Wait for other writers, and make them wait until this transaction ends
+// Lock the schema node, which waits for other writers and blocks them until this transaction ends.
 MATCH (schema:KbcSchema)
 SET schema.version = schema.version

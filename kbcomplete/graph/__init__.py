@@ -1,1 +1,1 @@
-"""All that speaks Cypher: schema, loading, neighbourhoods, candidates."""
+"""Read and write the graph in Neo4j: its schema, facts, subgraphs, candidates and decisions."""

@@ -1,4 +1,4 @@
-"""Reading CANDIDATE edges."""
+"""Read and filter the candidates, which are stored as CANDIDATE edges."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple, TypedDict, Unpack, get_args
@@ -18,23 +18,26 @@ Status = Literal["pending", "accepted", "rejected", "all"]
 
 
 class Filters(TypedDict, total=False):
-    #: None is any relation, and an empty collection is none.
+    """The keyword arguments that narrow down a list of candidates."""
+
+    #: None matches any relation, and an empty collection matches none.
     relations: Iterable[str] | None
-    #: At either end.
+    #: A concept that must be the head or the tail.
     concept: str | None
-    #: A run's id, its beginning, or `last`.
+    #: A run's id, a prefix of it, or `last`.
     run: str | None
     min_confidence: float | None
     max_confidence: float | None
-    #: The best so many.
+    #: The most candidates to return, taken from the highest confidence down.
     limit: int | None
 
 
 class Stored(NamedTuple):
-    """What mining needs to know of a candidate."""
+    """The state of a stored candidate, which a mining run merges its own results into."""
 
     status: str
-    #: Whether its status says how good the model's proposal was.
+    #: Whether a reviewer's decision on it is feedback on the model. A correction is not, and
+    #: neither is a decision that selected candidates by their confidence.
     is_feedback: bool
     confidence: float
     #: The model's own confidence, before decisions adjust it.
@@ -42,7 +45,7 @@ class Stored(NamedTuple):
     #: The support in the corpus that gave the score.
     scored_on: int
     support: int
-    #: Those whose documents `support` has counted.
+    #: The ids of the corpora whose documents `support` has counted.
     corpora: list[str]
     #: Whether the paper's network gave the score.
     by_paper: bool = False
@@ -77,7 +80,7 @@ def candidates_with_provenance(
 
 
 def checked_filters(graph: Graph, filters: Filters) -> Filters:
-    """Return the filters with their relations as a list of the graph's own names."""
+    """Refuse unknown filters, and return the filters with the relations' names resolved."""
     # A misspelt filter would otherwise match everything.
     if unknown := filters.keys() - Filters.__optional_keys__:
         raise TypeError(f"There is no filter {min(unknown)!r}.")
@@ -87,6 +90,7 @@ def checked_filters(graph: Graph, filters: Filters) -> Filters:
 
 
 def _parameters(graph: Graph, status: Status, filters: Filters) -> dict[str, Any]:
+    """Check the status and the filters, and return the parameters of list_candidates.cypher."""
     if status not in get_args(Status):
         raise InputError(f"There is no status {status!r}. Choose from {get_args(Status)}.")
     filters = checked_filters(graph, filters)
@@ -105,12 +109,13 @@ def _parameters(graph: Graph, status: Status, filters: Filters) -> dict[str, Any
 
 
 def stored_candidates(graph: Graph) -> dict[Triple, Stored]:
+    """Return the state of every candidate in the graph, whatever its status."""
     rows = zip(*graph.read(cypher("candidates/candidate_states"))[0], strict=True)
     return {Triple(*row[:3]): Stored(*row[3:]) for row in rows}
 
 
 def candidates_by_key(graph: Graph, keys: Sequence[str]) -> dict[str, tuple[Triple, str]]:
-    """The triple and the status of those that exist."""
+    """Return the triple and the status of each key's candidate, leaving out unknown keys."""
     found: dict[str, tuple[Triple, str]] = {}
     for batch in batches(keys):
         rows = zip(*graph.read(cypher("candidates/candidates_by_key"), keys=batch)[0], strict=True)

@@ -1,4 +1,4 @@
-"""Looking concepts up."""
+"""Look up concepts in the graph by name, URI or id."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from kbcomplete.util.sequences import batches
 
 
 def ids_by_uri(graph: Graph, uris: Sequence[str]) -> dict[str, int]:
-    """The ids of those that exist."""
+    """Return the id of each URI's concept, leaving out those that the graph lacks."""
     ids: dict[str, int] = {}
     for batch in batches(uris):
         ids.update(zip(*graph.read(cypher("concepts/concept_ids"), uris=batch)[0], strict=True))
@@ -19,14 +19,14 @@ def ids_by_uri(graph: Graph, uris: Sequence[str]) -> dict[str, int]:
 
 
 def names_meant(graph: Graph, typed_in: Sequence[str]) -> list[str]:
-    """Each phrase as typed if the graph has that, or else in ConceptNet's spelling."""
+    """Return each phrase as typed if the graph has it, or else in ConceptNet's spelling."""
     spelled = list(map(spellings_of, typed_in))
     ids = ids_by_uri(graph, [concept_uri(one) for one, other in spelled if one != other])
     return [one if concept_uri(one) in ids else other for one, other in spelled]
 
 
 def concept_ids(graph: Graph, names: Sequence[str]) -> list[int]:
-    """The ids of concepts given by English name (`machine gun`) or by URI (`/c/fr/chat`)."""
+    """Return the ids of concepts given by English name (`machine gun`) or by URI (`/c/fr/chat`)."""
     uris = [
         name if name.startswith("/c/") else concept_uri(meant)
         for name, meant in zip(names, names_meant(graph, names), strict=True)
@@ -39,17 +39,17 @@ def concept_ids(graph: Graph, names: Sequence[str]) -> list[int]:
 
 
 def concept_names(graph: Graph, ids: Sequence[int]) -> list[str]:
-    """The names of concepts, in the order of `ids`, which may be a tensor."""
+    """Return the names of concepts in the order of `ids`, which may be a tensor."""
     return concept_details(graph, [int(number) for number in ids]).names
 
 
 class ConceptDetails(NamedTuple):
-    """Parallel lists about some concepts."""
+    """The names, URIs and degrees of some concepts, as parallel lists."""
 
     names: list[str]
     #: The URI of a concept that is not English, and an empty string for one that is.
     foreign_uris: list[str]
-    #: The number of facts.
+    #: The number of facts that each concept is an end of.
     degrees: list[int]
 
 
@@ -68,7 +68,10 @@ def concept_details(graph: Graph, ids: Sequence[int]) -> ConceptDetails:
 def concepts_starting_with(
     graph: Graph, words: Sequence[str], *, proposed: bool = True
 ) -> dict[str, int]:
-    """The names and ids of the English concepts whose first word is one of `words`."""
+    """Return, by name, the ids of the English concepts whose first word is one of `words`.
+
+    If `proposed` is false, the concepts that mining added and that have no fact are left out.
+    """
     ids: dict[str, int] = {}
     for batch in batches(words, 5000):
         uris = list(map(concept_uri, batch))
@@ -78,16 +81,17 @@ def concepts_starting_with(
 
 
 def proposed_concepts(graph: Graph) -> set[str]:
-    """The names of the concepts that mining added, and that have no fact yet."""
+    """Return the names of the concepts that mining added, and that have no fact yet."""
     return set(graph.read(cypher("concepts/proposed_concepts"))[0]["names"])
 
 
 def best_connected(graph: Graph, limit: int) -> list[int]:
+    """Return the ids of the `limit` English concepts with the most facts."""
     return list(graph.read(cypher("concepts/best_connected"), limit=limit)[0]["ids"])
 
 
 def english_concepts(graph: Graph) -> dict[int, str]:
-    """The URI of every English concept, by id."""
+    """Return the URI of every English concept, by id."""
     return dict(zip(*graph.read(cypher("concepts/english_concepts"))[0], strict=True))
 
 
@@ -96,7 +100,11 @@ def next_concept_id(graph: Graph) -> int:
 
 
 def facts_beside(graph: Graph, fact: Triple) -> list[Triple]:
-    """List the facts between a triple's ends, then a few of each end under the same relation."""
+    """List the known facts that give a reviewer context for a triple.
+
+    They are all facts between its two concepts, and then, under the same relation, the three
+    heaviest with its head and the three heaviest with its tail.
+    """
     head, _, tail = fact.uris
     rows = graph.read(cypher("sample/facts_beside"), head=head, relation=fact.relation, tail=tail)
     return [Triple(*row) for row in rows]

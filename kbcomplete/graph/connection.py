@@ -1,4 +1,4 @@
-"""A connection to the managed server or to the user's own."""
+"""Connect to the managed Neo4j server or to the user's own, and run queries with retries."""
 
 import logging
 import os
@@ -22,7 +22,8 @@ from kbcomplete.util.queries import cypher
 OLDEST_SERVER = (5, 26)
 _RETRIES = 2
 _SILENT = logging.NullHandler()
-#: A host and a port, and for a cluster its routing policy. Anything more could be a password.
+#: An address may hold a host, a port and, for a cluster, a routing policy. Anything more is
+#: refused, as it could be a password.
 _ADDRESS = re.compile(
     r"(bolt|(?P<cluster>neo4j))(\+s|\+ssc)?://([\w.-]+|\[[\da-f:.]+(%\w+)?\])(:\d+)?/?"
     r"(?(cluster)(\?(policy|region)=[\w.-]+(&(policy|region)=[\w.-]+)*)?)",
@@ -33,7 +34,7 @@ Result = TypeVar("Result")
 
 
 class Graph:
-    """One database, and the home that keeps its models. It connects on first use.
+    """A connection to one database, opened on first use, and the home that keeps its models.
 
     Without an `endpoint` the database is the home's managed server.
     """
@@ -59,10 +60,11 @@ class Graph:
             driver.close()
         self._driver, self._abandoned = None, []
         if self.server:
-            self._endpoint = None  # its ports can change with a restart
+            self._endpoint = None  # The ports can change when the server restarts.
 
     @property
     def endpoint(self) -> Endpoint:
+        """The database's address and login. Reading it starts the managed server if necessary."""
         if self._endpoint is None:
             assert self.server
             self._endpoint = self.server.start()
@@ -70,6 +72,7 @@ class Graph:
 
     @property
     def description(self) -> str:
+        """The words that name this database in messages."""
         if self.server:
             return f"the managed Neo4j in {self.home}"
         database = self.endpoint.database
@@ -82,18 +85,19 @@ class Graph:
         return shlex.join(option)
 
     def announce(self, action: str) -> None:
-        """Tell the user which graph is about to change. `action` is such as `Writing to`."""
+        """Tell the user which graph is about to change, after an `action` such as `Writing to`."""
         self._is_announced = True
         log.info("%s %s.", action, self.description)
 
     def http_settings(self) -> dict[str, str]:
-        """Return the server's settings that say where its Browser is, if the account may read them."""
+        """Return the server's HTTP address settings, or nothing if the account cannot read them."""
         try:
             return {row["name"]: row["value"] for row in self.read(cypher("schema/http_address"))}
         except ServerError:
             return {}
 
     def read(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
+        """Run a read-only query in a transaction of its own, and return all its records."""
         return self._retrying(
             neo4j.Session.execute_read, lambda work: list(work.run(query, parameters))
         )
@@ -103,24 +107,31 @@ class Graph:
         return self.transact(lambda work: list(work.run(query, parameters)))
 
     def transact(self, job: Callable[[neo4j.ManagedTransaction], Result]) -> Result:
-        """Run several queries as one transaction. It too may be retried."""
+        """Run `job` in one write transaction. It may be retried, so make it idempotent."""
         if not self._is_announced:
             self.announce("Writing to")
         return self._retrying(neo4j.Session.execute_write, job)
 
     def read_between_decisions(self, job: Callable[[neo4j.ManagedTransaction], Result]) -> Result:
-        """Run queries that only read, while reviewers and mines wait, so that all see one state."""
+        """Run a `job` that only reads, under the writers' lock, so that its queries see one state.
 
-        def in_turn(work: neo4j.ManagedTransaction) -> Result:
+        Reviewers and mining runs wait until it ends.
+        """
+
+        def with_lock(work: neo4j.ManagedTransaction) -> Result:
             work.run(cypher("schema/take_turn")).consume()
             return job(work)
 
-        return self._retrying(neo4j.Session.execute_write, in_turn)
+        return self._retrying(neo4j.Session.execute_write, with_lock)
 
     def _retrying(
         self, execute: Callable[..., Any], job: Callable[[neo4j.ManagedTransaction], Result]
     ) -> Result:
-        """The driver gives up on a commit whose outcome is unknown, and cannot start a server."""
+        """Run `job` in a transaction, and retry the two failures that the driver cannot handle.
+
+        The driver gives up on a commit whose outcome is unknown, and it cannot restart a managed
+        server that has gone away.
+        """
 
         def attempt() -> Result:
             with self._opening:
@@ -133,7 +144,7 @@ class Graph:
                 try:
                     result: Result = execute(session, job)
                 except KeyboardInterrupt:
-                    self.close()  # a rollback would first wait for the query
+                    self.close()  # A rollback would first wait for the query to end.
                     raise
                 return result
 
@@ -155,7 +166,10 @@ class Graph:
             return attempt()
 
     def _abandon_driver(self, abandoned_before: int) -> None:
-        """Once for all threads that met the same failure. They may still be using that driver."""
+        """Set the driver aside, unless another thread has done so for the same failure.
+
+        It stays open until `close`, as other threads may still be using it.
+        """
         with self._opening:
             if len(self._abandoned) == abandoned_before:
                 log.info("Neo4j has gone away. Connecting again.")
@@ -163,6 +177,7 @@ class Graph:
                 self._driver = self._endpoint = None
 
     def _open(self) -> neo4j.Driver:
+        """Open a driver, and check that the server answers and is recent enough."""
         # With no handler at all, Python prints the driver's notes on failures that it retries.
         logging.getLogger("neo4j").addHandler(_SILENT)
         endpoint = self.endpoint
@@ -175,7 +190,7 @@ class Graph:
             max_transaction_retry_time=3 if self.server else 30,
         )
         try:
-            # Not a managed transaction, which would retry a wrong address for half a minute.
+            # A managed transaction would retry a wrong address for half a minute, so none is used.
             with driver.session(database=endpoint.database) as session:
                 version = session.run(cypher("schema/server_version")).single(strict=True)[
                     "version"
@@ -190,6 +205,7 @@ class Graph:
 
     @contextmanager
     def _plain_errors(self) -> Iterator[None]:
+        """Translate the driver's exceptions into kbc's errors, which give a cause and a remedy."""
         try:
             yield
         except UnicodeEncodeError as error:
@@ -215,7 +231,10 @@ class Graph:
 
 
 def _root_cause(error: BaseException) -> str:
-    """Over neo4j://, every failure reads "Unable to retrieve routing information" at the top."""
+    """Return the first line of the innermost cause of a driver's error.
+
+    Over neo4j://, the outermost error always reads "Unable to retrieve routing information".
+    """
     while inner := error.exceptions[0] if isinstance(error, ExceptionGroup) else error.__cause__:
         error = inner
     cause = str(error).partition("\n")[0].rstrip(":. ") or type(error).__name__
@@ -230,7 +249,7 @@ def connect(
     password: str | None = None,
     database: str | None = None,
 ) -> Graph:
-    """Choose a graph. What is given here beats what the environment says.
+    """Return the graph to work on. Arguments take precedence over environment variables.
 
     It is the server at `uri`; or else the managed graph in `home`, if that is given and has one;
     or else the server at `NEO4J_URI`; or else the managed graph in the default home.
@@ -243,7 +262,7 @@ def connect(
     if not uri:
         return Graph(home)
     if not _is_plain_address(uri):
-        # Not quoted, since it may hold a password.
+        # The message does not quote the address, since it may hold a password.
         raise ServerError(
             "Neo4j's address must look like bolt://host:7687 or neo4j+s://host. "
             "The login goes into NEO4J_USERNAME and NEO4J_PASSWORD."

@@ -1,4 +1,8 @@
-"""A correction rejects a candidate and accepts another fact in its place, or does neither."""
+"""Turn corrections into plain verdicts.
+
+A correction rejects a wrong candidate and accepts another fact between the same two concepts
+instead. It does both or neither.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -24,8 +28,8 @@ def expand_corrections(
 ) -> tuple[list[Verdict], dict[str, Standing]]:
     """Replace each verdict that has `instead` by plain verdicts, and add the candidates they need.
 
-    Also returns, by the wrong candidate's key, the decisions that stand in a correction's way.
-    Such a correction gives no verdict at all.
+    Return the plain verdicts and, by the wrong candidate's key, the earlier decisions that block a
+    correction. A blocked correction gives no verdict at all. With `overrule`, none is blocked.
     """
     plain = [verdict for verdict in verdicts if "instead" not in verdict]
     corrections = [verdict for verdict in verdicts if "instead" in verdict]
@@ -34,75 +38,93 @@ def expand_corrections(
     work.run(cypher("schema/take_turn")).consume()
     siblings: defaultdict[str, dict[str, _Sibling]] = defaultdict(dict)
     keys = [verdict["key"] for verdict in corrections]
-    for of, correction, *standing in work.run(cypher("review/sibling_candidates"), keys=keys):
-        siblings[of][standing[0]] = _Sibling(Standing(*standing), correction)
+    for corrected, correction, *standing in work.run(
+        cypher("review/sibling_candidates"), keys=keys
+    ):
+        siblings[corrected][standing[0]] = _Sibling(Standing(*standing), correction)
 
-    obstacles, added = {}, []
+    blocked, added = {}, []
     for verdict in corrections:
         key, right = verdict["key"], Triple(*verdict["instead"])
-        if key not in siblings:  # it was withdrawn
+        if key not in siblings:  # The candidate was withdrawn.
             continue
-        if not overrule and (obstacle := _obstacle(verdict, right.key, siblings[key], reviewer)):
-            obstacles[key] = obstacle
+        if not overrule and (
+            blocker := _blocking_decision(verdict, right.key, siblings[key], reviewer)
+        ):
+            blocked[key] = blocker
             continue
-        plain += _parts(verdict, right.key, siblings[key])
+        plain += _plain_verdicts(verdict, right.key, siblings[key])
         is_reversed = right.head != siblings[key][key].standing.head
         added.append(
             {"corrects": key, "key": right.key, "relation": right.relation, "reversed": is_reversed}
         )
     work.run(cypher("review/add_corrections"), corrections=added)
-    return _once_each(plain), obstacles
+    return _one_per_key(plain), blocked
 
 
-def _obstacle(
-    verdict: Verdict, right: str, siblings: Mapping[str, _Sibling], reviewer: str
+def _blocking_decision(
+    verdict: Verdict, right_key: str, siblings: Mapping[str, _Sibling], reviewer: str
 ) -> Standing | None:
-    """Find an earlier decision that the correction may not change. One's own correction it may."""
+    """Return an earlier decision that the correction would change but may not, if there is one.
+
+    Reviewers may change their own earlier corrections.
+    """
     key = verdict["key"]
     wrong = siblings[key]
     if wrong.standing.status not in (verdict.get("was", "pending"), "rejected"):
         return wrong.standing
-    for earlier in _earlier_corrections(key, right, siblings):
+    for earlier in _earlier_corrections(key, right_key, siblings):
         if earlier.reviewer != reviewer:
             return earlier
-    if right in siblings and siblings[right].standing.status == "rejected":
-        is_a_change_of_mind = siblings[right].correction == key or wrong.correction == right
-        if not (is_a_change_of_mind and siblings[right].standing.reviewer == reviewer):
-            return siblings[right].standing
+    if right_key in siblings and siblings[right_key].standing.status == "rejected":
+        is_a_change_of_mind = siblings[right_key].correction == key or wrong.correction == right_key
+        if not (is_a_change_of_mind and siblings[right_key].standing.reviewer == reviewer):
+            return siblings[right_key].standing
     return None
 
 
-def _earlier_corrections(key: str, right: str, siblings: Mapping[str, _Sibling]) -> list[Standing]:
-    """List the other facts that stand accepted in place of the candidate `key`."""
+def _earlier_corrections(
+    key: str, right_key: str, siblings: Mapping[str, _Sibling]
+) -> list[Standing]:
+    """List the facts other than `right_key` that are accepted as corrections of `key`."""
     return [
         standing
         for standing, correction in siblings.values()
-        if correction == key and standing.status == "accepted" and standing.key not in (key, right)
+        if correction == key
+        and standing.status == "accepted"
+        and standing.key not in (key, right_key)
     ]
 
 
-def _parts(verdict: Verdict, right: str, siblings: Mapping[str, _Sibling]) -> list[Verdict]:
-    """Reject the wrong candidate and its earlier corrections, and accept the right one."""
+def _plain_verdicts(
+    verdict: Verdict, right_key: str, siblings: Mapping[str, _Sibling]
+) -> list[Verdict]:
+    """Reject the wrong candidate and its earlier corrections, and accept `right_key`."""
     key = verdict["key"]
-    replaced = [one.key for one in _earlier_corrections(key, right, siblings)]
-    wanted = dict.fromkeys([key, *replaced], "rejected") | {right: "accepted"}
-    now = {one: siblings[one].standing.status if one in siblings else "pending" for one in wanted}
+    replaced = [one.key for one in _earlier_corrections(key, right_key, siblings)]
+    wanted = dict.fromkeys([key, *replaced], "rejected") | {right_key: "accepted"}
+    current = {
+        one: siblings[one].standing.status if one in siblings else "pending" for one in wanted
+    }
     return [
         Verdict(
             key=one,
             status=status,
-            was=now[one],
+            was=current[one],
             note=verdict.get("note"),
             correction=key,
             # The wrong candidate's last decision must be this one, so that undoing its key works.
-            again=one == key and now != wanted,
+            again=one == key and current != wanted,
         )
         for one, status in wanted.items()
     ]
 
 
-def _once_each(verdicts: Sequence[Verdict]) -> list[Verdict]:
-    """Keep one verdict a key: two rows of a sheet can lead to the same fact."""
+def _one_per_key(verdicts: Sequence[Verdict]) -> list[Verdict]:
+    """Keep the first verdict for each key, since two rows of a sheet can lead to the same fact.
+
+    A later verdict with the same status fills in what the first lacks, such as a note.
+    """
     kept: dict[str, Verdict] = {}
     for verdict in verdicts:
         first = kept.setdefault(verdict["key"], verdict)

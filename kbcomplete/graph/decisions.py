@@ -1,4 +1,4 @@
-"""Running decide.cypher, through which every change of a status goes."""
+"""Record and undo batches of decisions through decide.cypher, which makes all status changes."""
 
 import hashlib
 import json
@@ -17,7 +17,7 @@ from kbcomplete.util.queries import cypher
 from kbcomplete.util.sequences import batches
 
 STATUSES = ("pending", "accepted", "rejected")
-#: The reviewer of a status that was set by hand.
+#: The reviewer's name that is recorded for a status that someone set with plain Cypher.
 BY_HAND = "cypher"
 #: A larger batch takes several transactions, as each decision needs 15 kB of the server's heap.
 MOST_AT_ONCE = 5000
@@ -26,15 +26,18 @@ Item = TypeVar("Item")
 
 
 class Verdict(TypedDict, total=False):
+    """A request to give a candidate a status. Once recorded, it is a decision."""
+
     key: str
     status: str
-    #: The status that the reviewer saw. If the candidate has another by now, it keeps that.
+    #: The status that the reviewer saw. If it has changed since, the verdict is not applied.
     was: str
     note: str | None
+    #: Whether the candidate was selected by its confidence, so that the verdict is no feedback.
     by_confidence: bool | None
     #: The fact to accept in place of this candidate, as its canonical head, relation and tail.
     instead: Sequence[str]
-    #: On each part of a correction: the key of the candidate that was wrong.
+    #: If the verdict is part of a correction, the key of the candidate that was wrong.
     correction: str
     #: Whether to record the verdict even if the candidate has that status already.
     again: bool
@@ -49,7 +52,7 @@ class Undo(TypedDict):
 
 @dataclass(frozen=True, slots=True)
 class Standing:
-    """A candidate's status, and who gave it when."""
+    """A candidate's current status, with the reviewer and the time of the decision that gave it."""
 
     key: str
     head: str
@@ -65,6 +68,8 @@ class Standing:
 
 
 class Answer(NamedTuple):
+    """The result of decide.cypher for one candidate."""
+
     standing: Standing
     #: Whether this batch gave the status.
     ours: bool
@@ -82,6 +87,7 @@ class Batch:
         verdicts: Sequence[Verdict] = (),
         undo: Sequence[Undo] = (),
     ) -> list[Answer]:
+        """Record verdicts and undo decisions within the transaction `work`."""
         given = {"reviewer": self.reviewer, "batch": self.id}
         rows = work.run(cypher("review/decide"), given, verdicts=verdicts, undo=undo)
         return [Answer(Standing(*standing), ours) for *standing, ours in rows]
@@ -95,11 +101,12 @@ class Batch:
         *,
         undoes: bool = False,
     ) -> list[Result]:
-        """Run `job` on as many items at a time as one transaction can hold.
+        """Run `job` on `items` in transactions of at most `MOST_AT_ONCE`, and join the results.
 
-        The items are first stored in the graph under `request`, which says as JSON what the user
-        asked for. If the same request was interrupted earlier, that batch is finished in place of
-        this one: choosing anew would reach further down the queue than the user meant.
+        The items are first stored in the graph under a digest of `request`, which describes what
+        the user asked for. If the same request was interrupted earlier, its stored items are
+        finished instead of these: selecting again would reach further down the queue than the user
+        meant. `undoes` marks a batch that takes decisions back.
         """
         self.id, done, stored = graph.write(
             cypher("review/batch_begin"),
@@ -130,7 +137,11 @@ class Batch:
             raise
 
     def _what_was_committed(self, graph: Graph, items: Sequence[Any], *, undoes: bool) -> str:
-        """Ask the graph, since an interruption during a commit leaves its outcome unknown here."""
+        """Tell the user how much of an interrupted batch was committed, and how to go on.
+
+        The count is read from the graph, since an interruption during a commit leaves the client
+        without its outcome.
+        """
         try:
             done = graph.write(cypher("review/batch_state"), id=self.id)[0]["done"]
         except KbcError:
@@ -151,18 +162,18 @@ def _counts(done: int, items: Sequence[Any]) -> tuple[str, str]:
 
 
 def last_batch(graph: Graph, reviewer: str, batch: str | None) -> list[Undo]:
-    """List the standing decisions of the reviewer's last batch, or of the `batch` with this id."""
+    """List the decisions, not yet undone, of `batch` or else of the reviewer's last batch."""
     rows = graph.read(cypher("review/last_batch"), reviewer=reviewer, batch=batch)
     return [row["undo"] for row in rows]
 
 
 def last_decisions(graph: Graph, keys: Sequence[str]) -> list[Undo]:
-    """List each key's last standing decision, with the other parts of a correction."""
+    """List each key's last decision that is not undone, with the other parts of its correction."""
     return [row["undo"] for row in graph.read(cypher("review/last_decisions"), keys=keys)]
 
 
 def adopt_edits(graph: Graph) -> bool:
-    """Turn each plain `SET c.status` into a decision, and say whether there was any."""
+    """Record each status set by a plain `SET c.status` as a decision. Say whether there was any."""
     verdicts = []
     for key, edited in graph.read(cypher("review/edited_statuses")):
         if status := status_meant(str(edited)):
@@ -178,6 +189,6 @@ def adopt_edits(graph: Graph) -> bool:
 
 
 def status_meant(typed_in: str) -> str | None:
-    """`Accept` is `accepted`."""
+    """Return the status that a typed word means, or None: `Accept` gives `accepted`."""
     word = typed_in.strip().lower()
     return next((status for status in STATUSES if status in (word, f"{word}ed")), None)

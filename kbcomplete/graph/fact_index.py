@@ -1,4 +1,4 @@
-"""Reading the facts among some concepts, and looking them up by their pair of concepts."""
+"""Read the facts among some concepts, and index them in memory by their pair of concepts."""
 
 from functools import partial
 
@@ -10,11 +10,14 @@ from kbcomplete.util.arrays import Array, ConceptIds, Indices, Mask, PairKeys, f
 from kbcomplete.util.queries import cypher
 from kbcomplete.util.sequences import batches
 
-_CONCEPTS_A_QUERY = 2048
+_CONCEPTS_PER_QUERY = 2048
 
 
 class FactIndex:
-    """Facts in memory, indexed by pair. `facts` has rows of head, relation number and tail."""
+    """Facts in memory, indexed by their unordered pair of concepts.
+
+    `facts` has the shape [facts, 3], with rows of head id, relation number and tail id.
+    """
 
     def __init__(self, facts: Array, relations: RelationSet) -> None:
         heads, numbers, tails = facts.T
@@ -25,7 +28,10 @@ class FactIndex:
         self._facts |= self._facts[::-1] & relations.symmetric
 
     def links(self, keys: PairKeys, by: Mask | None = None) -> Mask:
-        """Say whether each pair has a fact in either direction, if given only `by` these relations."""
+        """Say whether each pair has a fact in either direction.
+
+        `by` is a mask of shape [relations]. If it is given, only facts of those relations count.
+        """
         linked = self.keys if by is None else self.keys[(self._facts & by).any(axis=(0, 2))]
         return find(linked, keys)[0]
 
@@ -38,7 +44,11 @@ class FactIndex:
         return found
 
     def of(self, keys: PairKeys) -> Mask:
-        """Return [2, pairs, relations]: each pair's facts from its lower id, then from its higher."""
+        """Return the facts of each pair as a mask of shape [2, pairs, relations].
+
+        Index 0 has the facts whose head is the lower id, and index 1 those whose head is the
+        higher. A symmetric fact is in both.
+        """
         found, pairs = find(self.keys, keys)
         facts = np.zeros((2, len(keys), self._facts.shape[2]), bool)
         facts[:, found] = self._facts[:, pairs[found]]
@@ -53,15 +63,15 @@ def index_facts(graph: Graph, ids: ConceptIds, relations: RelationSet) -> FactIn
 def facts_among(
     graph: Graph, ids: ConceptIds, relations: RelationSet, *, mined: bool = True
 ) -> Array:
-    """Return every fact with both ends in `ids`, as rows of head, relation number and tail.
+    """Return every fact with both ends in `ids`, as [facts, 3]: head id, relation number, tail id.
 
-    Without `mined`, the facts that only kbc's own proposals vouch for are left out.
+    If `mined` is false, the facts whose only source is an accepted candidate are left out.
     """
     read = partial(
         graph.read, cypher("sample/facts_from"), relations=relations.numbers, mined=mined
     )
     parts = [
-        np.array(read(ids=batch)[0], int).T for batch in batches(ids.tolist(), _CONCEPTS_A_QUERY)
+        np.array(read(ids=batch)[0], int).T for batch in batches(ids.tolist(), _CONCEPTS_PER_QUERY)
     ]
     facts = np.concatenate([np.empty((0, 3), np.int64), *parts])
     return facts[np.isin(facts[:, 2], ids)]

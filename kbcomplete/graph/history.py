@@ -1,4 +1,4 @@
-"""What has been decided so far."""
+"""Read the history of decisions, and count how far the review has come."""
 
 from dataclasses import dataclass
 
@@ -10,13 +10,15 @@ from kbcomplete.util.queries import cypher
 
 @dataclass(frozen=True, slots=True)
 class Decision:
+    """One entry of the history: the status that a reviewer gave a candidate."""
+
     key: str
     head: str
     relation: str
     tail: str
     status: str
     reviewer: str
-    #: In UTC, as ISO 8601.
+    #: The time of the decision in UTC, as ISO 8601.
     at: str
     batch: str
     undone_by: str | None
@@ -26,18 +28,20 @@ class Decision:
 
 @dataclass(frozen=True)
 class Progress:
-    #: all, confidence or relation.
+    """The number of candidates with each status, in one group of candidates."""
+
+    #: How the candidates are grouped: `all`, `confidence` or `relation`.
     by: str
     group: str
     pending: int
     accepted: int
     rejected: int
-    #: The accepted share of the decided.
+    #: accepted / (accepted + rejected), or None if nothing in the group is decided.
     acceptance: float | None
 
 
 def history(graph: Graph, keys: Keys | None = None, *, limit: int | None = None) -> list[Decision]:
-    """Decisions, undone ones included, the last first."""
+    """List the decisions on `keys`, or on all candidates, newest first, undone ones included."""
     require_up_to_date(graph)
     chosen = None if keys is None else plain_keys(keys)
     return [
@@ -46,6 +50,6 @@ def history(graph: Graph, keys: Keys | None = None, *, limit: int | None = None)
 
 
 def review_progress(graph: Graph) -> list[Progress]:
-    """Counts and the acceptance rate: of all candidates, by confidence and by relation."""
+    """Return status counts and the acceptance rate: overall, by confidence and by relation."""
     require_up_to_date(graph)
     return [Progress(*row) for row in graph.read(cypher("review/progress"))]

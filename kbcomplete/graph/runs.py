@@ -1,4 +1,4 @@
-"""Mining runs: what they write, and taking it back."""
+"""Record, list and withdraw mining runs, and write their candidates to the graph."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -16,11 +16,14 @@ from kbcomplete.server.managed import writing_turn
 from kbcomplete.util.queries import cypher
 from kbcomplete.util.sequences import ahead, batches
 
+#: A candidate keeps at most this many evidence texts, over all runs.
 MOST_EVIDENCE = 6
 
 
 @dataclass(frozen=True)
 class Run:
+    """A mining run, with the number of its candidates that have each status."""
+
     id: str
     started: str
     model: str
@@ -31,7 +34,10 @@ class Run:
 
 
 class Edge(NamedTuple):
-    """A pending candidate as it shall be. `evidence` is added, and None keeps the `paths`."""
+    """The values to write to a pending candidate's edge.
+
+    `evidence` is added to the stored evidence. If `paths` is None, the stored paths are kept.
+    """
 
     triple: Triple
     confidence: float
@@ -44,13 +50,13 @@ class Edge(NamedTuple):
 
 
 def list_runs(graph: Graph) -> list[Run]:
-    """The last first."""
+    """List the mining runs, newest first."""
     require_up_to_date(graph)
     return [Run(*row) for row in graph.read(cypher("candidates/runs"))]
 
 
 def run_named(graph: Graph, name: str) -> str:
-    """The id of the run that `name` is or begins. `last` names the last."""
+    """Return the id of the one run that starts with `name`. `last` means the newest run."""
     ids = [row["id"] for row in graph.read(cypher("candidates/run_ids"))]
     fitting = ids[:1] if name == "last" else [one for one in ids if name and one.startswith(name)]
     if len(fitting) != 1:
@@ -60,7 +66,7 @@ def run_named(graph: Graph, name: str) -> str:
 
 
 def withdraw(graph: Graph, run: str) -> int:
-    """Remove and count the pending candidates that this run alone proposed."""
+    """Remove the pending candidates that only this run proposed, and return their number."""
     require_up_to_date(graph)
     with writing_turn(graph.home):
         return int(
@@ -71,15 +77,18 @@ def withdraw(graph: Graph, run: str) -> int:
 def record_run(
     graph: Graph, run: str, about: Mapping[str, object], corpus: str, documents: bytes
 ) -> None:
+    """Record a run with the properties `about`, and its corpus with the hashes of its documents."""
     graph.write(cypher("candidates/record_run"), id=run, properties=about)
     graph.write(cypher("candidates/record_corpus"), id=corpus, documents=documents)
 
 
 def corpus_documents(graph: Graph, corpora: Iterable[str]) -> dict[str, bytes]:
+    """Return the documents of each corpus by its id, as concatenated hashes of 8 bytes each."""
     return dict(map(tuple, graph.read(cypher("candidates/corpus_documents"), ids=list(corpora))))
 
 
 def propose_concepts(graph: Graph, names: Iterable[str]) -> None:
+    """Add each of these concepts that the graph lacks, with the label `Proposed`."""
     for batch in batches(sorted(set(names))):
         first = next_concept_id(graph)
         ids, uris = list(range(first, first + len(batch))), list(map(concept_uri, batch))
@@ -89,12 +98,12 @@ def propose_concepts(graph: Graph, names: Iterable[str]) -> None:
 def write_edges(
     graph: Graph, edges: Sequence[Edge], run: str, *, are_new: bool, proposes: bool = True
 ) -> None:
-    """Create or update a run's candidates, and change no decision.
+    """Create a run's candidates if they `are_new`, or else update them. No decision is changed.
 
-    Without `proposes`, the run only adds its evidence and scores to other runs' candidates.
+    If `proposes` is false, the run only adds its evidence and scores to other runs' candidates.
     """
     if not are_new:
-        for columns in ahead(map(_columns, batches(edges))):
+        for columns in ahead(map(_property_columns, batches(edges))):
             graph.write(
                 cypher("candidates/update_candidates"),
                 run=run,
@@ -103,30 +112,33 @@ def write_edges(
                 **columns,
             )
         return
-    # By head, so that a transaction touches fewer concepts.
+    # The edges are sorted by head, so that each transaction touches fewer concepts.
     parts = batches(sorted(edges, key=lambda edge: edge.triple.head))
-    for columns in ahead(_columns(part) | _ends(part) for part in parts):
+    for columns in ahead(_property_columns(part) | _triple_columns(part) for part in parts):
         create = partial(graph.write, cypher("candidates/create_candidates"), run=run, **columns)
         try:
             create(careful=False)
-        except ServerError as error:  # after a retry, or where someone else was quicker
+        except ServerError as error:
+            # A key exists already if the write was retried, or if another command wrote it first.
             if not isinstance(error.__cause__, ConstraintError):
                 raise
             create(careful=True)
 
 
-def _columns(edges: Sequence[Edge]) -> dict[str, object]:
+def _property_columns(edges: Sequence[Edge]) -> dict[str, object]:
+    """Return the edges' keys and properties as parallel lists, named as the queries expect."""
     triples, *columns = zip(*edges, strict=True)
     names = ("confidences", "scores", "scored_on", "supports", "corpora", "evidence", "paths")
     return {"keys": [triple.key for triple in triples], **dict(zip(names, columns, strict=True))}
 
 
-def _ends(edges: Sequence[Edge]) -> dict[str, object]:
+def _triple_columns(edges: Sequence[Edge]) -> dict[str, object]:
+    """Return the triples as query parameters, with heads and tails as indices into `ends`."""
     heads, relations, tails = zip(*(edge.triple for edge in edges), strict=True)
-    places = {name: place for place, name in enumerate(dict.fromkeys(heads + tails))}
+    indices = {name: index for index, name in enumerate(dict.fromkeys(heads + tails))}
     return {
-        "ends": list(map(concept_uri, places)),
-        "heads": [places[name] for name in heads],
-        "tails": [places[name] for name in tails],
+        "ends": list(map(concept_uri, indices)),
+        "heads": [indices[name] for name in heads],
+        "tails": [indices[name] for name in tails],
         "relations": relations,
     }

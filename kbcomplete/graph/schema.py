@@ -1,4 +1,4 @@
-"""The schema's version, and whether a database is fit to read or write."""
+"""Create the schema, read the database's state, and check that it is fit to read or write."""
 
 import shlex
 from collections.abc import Iterator
@@ -17,31 +17,34 @@ SCHEMA_VERSION = 2
 
 @dataclass(frozen=True)
 class GraphState:
+    """A snapshot of the database's schema version, counts and loads."""
+
     #: None in a database that kbc has never written to.
     version: int | None
-    #: Rises with every decision and undo.
+    #: A counter that rises with every decision and undo.
     revision: int
     nodes: int
     concepts: int
     facts: int
     candidates: int
     accepted: int
-    #: The digests of what was loaded whole.
+    #: The digests of the sets of facts that were loaded completely.
     loads: list[str]
     #: The files whose load was interrupted or is under way.
     unfinished: list[str]
-    #: Changes when a restore or an import replaces the managed server's store.
+    #: The id of the managed server's store, which changes when a restore or an import replaces it.
     store: str
     #: ConceptNet's relations, and then those that the graph has recorded.
     relations: RelationSet
 
     @property
     def loaded_facts(self) -> int:
+        """The number of facts less the accepted candidates, but at least 1, to divide by."""
         return max(1, self.facts - self.accepted)
 
 
 def graph_state(graph: Graph) -> GraphState:
-    """What the database holds. Refuses a schema that a later release wrote."""
+    """Read the database's state, and refuse a schema version that this release cannot read."""
     store = graph.server.store_id if graph.server else ""
     found = dict(graph.read(cypher("schema/schema_state"))[0].items())
     relations = RelationSet([*RELATIONS, *(Relation(**one) for one in found.pop("relations"))])
@@ -49,13 +52,14 @@ def graph_state(graph: Graph) -> GraphState:
     if state.version not in (None, SCHEMA_VERSION):
         raise GraphError(
             f"The graph in {graph.description} has schema version {state.version}, and this "
-            f"release reads version {SCHEMA_VERSION}. Use the release that wrote it, or a later one."
+            f"release reads version {SCHEMA_VERSION}. "
+            "Use the release that wrote it, or a later one."
         )
     return state
 
 
 def _state_if_any(graph: Graph) -> GraphState | None:
-    """It starts no server that has never held a graph."""
+    """Return the graph's state, or None, without starting it, if a managed server has no store."""
     return None if graph.server and not graph.server.has_store else graph_state(graph)
 
 
@@ -73,6 +77,7 @@ def record_relations(graph: Graph, relations: RelationSet) -> None:
 
 
 def is_loaded(graph: Graph) -> bool:
+    """Say whether at least one load into the graph has finished."""
     state = _state_if_any(graph)
     return bool(state and state.loads)
 
@@ -96,13 +101,13 @@ def require_loaded(graph: Graph) -> GraphState:
 
 
 def require_up_to_date(graph: Graph) -> GraphState:
-    """Like `require_loaded`, but first record the statuses that were set by plain Cypher."""
+    """Require a loaded graph, record the statuses set by plain Cypher, and return the state."""
     state = require_loaded(graph)
     return graph_state(graph) if adopt_edits(graph) else state
 
 
 def require_unchanged(graph: Graph, before: GraphState) -> None:
-    """Refuse to go on with results from a graph that a load or a restore has changed since."""
+    """Raise `GraphError` if a load or a restore has changed the graph since the state `before`."""
     now = graph_state(graph)
     if now.unfinished or (now.store, now.loads) != (before.store, before.loads):
         cause = "loaded with other facts" if now.store == before.store else "restored"
@@ -124,7 +129,10 @@ def unchanged(graph: Graph, before: GraphState) -> Iterator[None]:
 
 
 def require_ours(graph: Graph, state: GraphState, *, share_database: bool) -> None:
-    """Refuse to write among other people's data, unless told to."""
+    """Refuse a database that holds only others' data, unless `share_database` allows it.
+
+    A database with :Concept nodes that kbc did not write is always refused.
+    """
     if state.version is not None or not state.nodes:
         return
     if state.concepts:
@@ -140,7 +148,10 @@ def require_ours(graph: Graph, state: GraphState, *, share_database: bool) -> No
 
 
 def create_schema(graph: Graph, *, ids_only: bool = False) -> None:
-    """Mark the database as kbc's, and create its constraints and indexes, or only that on ids."""
+    """Mark the database as kbc's, and create its constraints and indexes.
+
+    With `ids_only`, only the constraint on concept ids is created.
+    """
     graph.write(cypher("schema/schema_claim"), version=SCHEMA_VERSION)
     for statement in cypher("schema/schema_constraints").split(";")[: 1 if ids_only else -1]:
         graph.write(statement)

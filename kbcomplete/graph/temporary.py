@@ -1,4 +1,4 @@
-"""A graph of some facts alone, on a server and in a home that go when the work is done."""
+"""Load some facts into a throwaway graph, with a server and a home of its own."""
 
 import subprocess
 import sys
@@ -18,9 +18,12 @@ from kbcomplete.server.processes import DETACHED
 def temporary_graph(
     facts: Iterable[tuple[str, str, str]], relations: RelationSet = RELATIONS
 ) -> Iterator[Graph]:
-    """`facts` are the head's URI, the relation and the tail's URI."""
+    """Yield a graph that holds only `facts`, and remove its server and home when the block ends.
+
+    Each fact is the head's URI, the relation's name and the tail's URI.
+    """
     home = tempfile.mkdtemp(prefix="kbc-")
-    watching = [sys.executable, "-m", janitor.__name__, home]
-    with subprocess.Popen(watching, stdin=subprocess.PIPE, **DETACHED), Graph(home) as graph:
+    janitor_command = [sys.executable, "-m", janitor.__name__, home]
+    with subprocess.Popen(janitor_command, stdin=subprocess.PIPE, **DETACHED), Graph(home) as graph:
         load_assertions(graph, Assertions.of(facts, relations), "evaluation")
         yield graph

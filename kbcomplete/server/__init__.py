@@ -1,1 +1,1 @@
-"""The managed Neo4j: install, configure, run."""
+"""Install, configure and run the managed Neo4j server of a home."""

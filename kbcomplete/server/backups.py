@@ -1,4 +1,4 @@
-"""A home's graph, decisions and models in one file."""
+"""Back up a home's graph, decisions and models to one zip file, and restore them from it."""
 
 import json
 import lzma
@@ -61,9 +61,10 @@ def _require_absent(path: Path) -> None:
 
 
 def restore(file: StrPath, home: StrPath | None = None) -> Path | None:
-    """Make a backup's graph the managed one, and add its models.
+    """Replace the managed graph by the one in a backup, and add the backup's models.
 
-    The graph that it replaces is kept as a home of its own, which is returned.
+    The replaced graph is kept as a home of its own. Return that home, or None if there was no
+    graph.
     """
     server = ManagedServer(home)
     try:
@@ -103,6 +104,7 @@ def restore(file: StrPath, home: StrPath | None = None) -> Path | None:
 
 
 def _dump(server: ManagedServer, folder: Path) -> Path:
+    """Dump the database of a stopped server into `folder`, and return the dump file."""
     arguments = ["database", "dump", "neo4j", f"--to-path={folder.relative_to(server.neo4j_home)}"]
     try:
         run_admin(admin_tool(), arguments, server.neo4j_home)

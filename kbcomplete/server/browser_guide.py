@@ -1,4 +1,4 @@
-"""What a reviewer finds in Neo4j Browser: a style, a guide and ready queries."""
+"""Build the style, the guide and the ready-made queries for reviewing in Neo4j Browser."""
 
 import html
 import json
@@ -27,7 +27,11 @@ _TITLES = {
 
 
 def ready_queries() -> dict[str, str]:
-    """By name. One that starts with a comment has its title there; the others are to be edited."""
+    """Return the Browser's ready-made queries by name.
+
+    A query that runs as it is starts with a comment that gives its title. The others set
+    parameters, and the reviewer edits them first.
+    """
     reviewer = json.dumps(reviewer_name())
     best = (
         "MATCH ()-[c:CANDIDATE {status: 'pending'}]->() WITH c ORDER BY c.confidence DESC, c.key "
@@ -38,9 +42,9 @@ def ready_queries() -> dict[str, str]:
     return {
         **{Path(name).name: f"// {title}\n{query_text(name)}" for name, title in _TITLES.items()},
         "pick_best": f"// Pick the best pending\n:param [{{key, note, reviewer}}] => {{{best}}}",
-        "accept": _deciding("Accept it", verdict("accepted"), "[]"),
-        "reject": _deciding("Reject it", verdict("rejected"), "[]"),
-        "undo": _deciding("Undo my last decision", "[]", f"COLLECT {{\n{last_batch}}}"),
+        "accept": _decision_query("Accept it", verdict("accepted"), "[]"),
+        "reject": _decision_query("Reject it", verdict("rejected"), "[]"),
+        "undo": _decision_query("Undo my last decision", "[]", f"COLLECT {{\n{last_batch}}}"),
         "set_key": f':param {{key: "", note: "", reviewer: {reviewer}}}',
         "set_relation": ':param relation => "UsedFor"',
         "set_concept": ':param concept => "guitar"',
@@ -48,24 +52,26 @@ def ready_queries() -> dict[str, str]:
     }
 
 
-def _deciding(title: str, verdicts: str, undo: str) -> str:
+def _decision_query(title: str, verdicts: str, undo: str) -> str:
+    """Return decide.cypher under a title, with Cypher expressions for its verdicts and undo."""
     given = {"verdicts": verdicts, "undo": undo, "batch": "randomUUID()"}
     return f"// {title}\n{Template(query_text('review/decide')).safe_substitute(given)}"
 
 
 def style_command() -> str:
+    """Return the Browser command that sets the graph's style, without its leading colon."""
     return f"style {json.dumps(json.loads(_STYLE.read_text()))}"
 
 
 def greeting(web_root: str) -> str:
-    """The commands that the Browser runs after the login, without their colons."""
-    picture = " ".join(query_text("browser/best_pending").splitlines()[1:])
-    return f"{style_command()}; clear; guide {web_root}/{_GUIDE_PATH}; auto {picture}"
+    """Return the commands that the Browser runs after the login, without their leading colons."""
+    best_pending = " ".join(query_text("browser/best_pending").splitlines()[1:])
+    return f"{style_command()}; clear; guide {web_root}/{_GUIDE_PATH}; auto {best_pending}"
 
 
 def add_guide(browser_jar: Path, copy: Path) -> None:
-    """Neo4j serves no files but those in the Browser's archive, so the guide joins a copy of it."""
-    blocks = {name: _block(query) for name, query in ready_queries().items()}
+    """Copy the Browser's jar and add the guide to the copy, as Neo4j serves no other files."""
+    blocks = {name: _html_block(query) for name, query in ready_queries().items()}
     page = Template(_GUIDE.read_text(encoding="utf-8")).substitute(blocks)
     with replacing(copy) as scratch:
         shutil.copyfile(browser_jar, scratch)
@@ -73,7 +79,8 @@ def add_guide(browser_jar: Path, copy: Path) -> None:
             archive.writestr(_GUIDE_PATH, page.encode("ascii", "xmlcharrefreplace"))
 
 
-def _block(query: str) -> str:
+def _html_block(query: str) -> str:
+    """Render a query as a clickable block of the guide. One with a title shows only its title."""
     # The Browser strips what looks like an event handler, such as ` one = x`, from a guide.
     escaped = html.escape(query).replace("=", "&#61;")
     if not query.startswith("// "):
@@ -84,7 +91,7 @@ def _block(query: str) -> str:
 
 
 def write_favourites(file: Path) -> None:
-    """A zip that any Neo4j Browser takes as favourites when it is dropped on the page."""
+    """Write the queries to a zip file, which Neo4j Browser imports if dropped on its page."""
     queries = {"style": f"// Style the candidates\n:{style_command()}", **ready_queries()}
     with zipfile.ZipFile(file, "w") as archive:
         for name, query in queries.items():

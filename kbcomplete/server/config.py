@@ -1,4 +1,4 @@
-"""The managed server's settings: loopback only, silent, sized to the machine."""
+"""Write the managed server's settings: loopback only, no telemetry, memory sized to the machine."""
 
 import os
 import re
@@ -13,7 +13,7 @@ from kbcomplete.errors import InputError
 from kbcomplete.server.browser_guide import greeting
 
 HOST = "127.0.0.1"
-#: Neo4j names it in its log when it refuses a transaction log that ends in half an entry.
+#: Neo4j names this setting in its log when it refuses a transaction log that ends in half an entry.
 TORN_LOG_SETTING = "internal.dbms.tx_log.fail_on_corrupted_log_files"
 _CONFIG_FILE = "conf/neo4j.conf"
 
@@ -24,7 +24,7 @@ class Ports(NamedTuple):
 
 
 def configured_ports(neo4j_home: Path) -> Ports:
-    """The ports of the last start; zero before the first."""
+    """Return the ports of the last start, or zeros if the server has never started."""
     file = neo4j_home / _CONFIG_FILE
     text = file.read_text(encoding="utf-8") if file.exists() else ""
     found = dict(re.findall(r"server\.(bolt|http)\.listen_address=.*:(\d+)", text))
@@ -32,7 +32,7 @@ def configured_ports(neo4j_home: Path) -> Ports:
 
 
 def free_ports(preferred: Ports) -> Ports:
-    """The preferred ports where they are free, so that bookmarks keep working."""
+    """Return two free ports, keeping the preferred ones where possible so that bookmarks work."""
     chosen = []
     with ExitStack() as held:
         for port in preferred:
@@ -45,6 +45,7 @@ def free_ports(preferred: Ports) -> Ports:
 
 
 def heap_mb() -> int:
+    """Return the heap size in MB: `KBC_HEAP_MB`, or an eighth of the memory, from 512 to 2048."""
     if chosen := os.environ.get("KBC_HEAP_MB"):
         if not chosen.isdecimal() or int(chosen) < 256:
             raise InputError(f"KBC_HEAP_MB must be a number of megabytes from 256, not {chosen!r}.")
@@ -81,6 +82,7 @@ def settings_for(ports: Ports) -> dict[str, str]:
 
 
 def write_config(neo4j_home: Path, ports: Ports, *, cut_torn_log: bool = False) -> None:
+    """Write neo4j.conf. With `cut_torn_log`, Neo4j drops a half-written last transaction."""
     settings = settings_for(ports) | ({TORN_LOG_SETTING: "false"} if cut_torn_log else {})
     for folder in ("conf", "web", "logs"):
         (neo4j_home / folder).mkdir(parents=True, exist_ok=True)

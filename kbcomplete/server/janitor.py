@@ -1,4 +1,8 @@
-"""Removes a temporary home when standard input closes, as it does even if its owner is killed."""
+"""Stop the server of a temporary home and remove the home, once standard input closes.
+
+This runs as a separate process. Its input is a pipe from the process that uses the home, and the
+pipe closes even if that process is killed.
+"""
 
 import shutil
 import sys

@@ -1,4 +1,4 @@
-"""Neo4j's jars: pinned in jars.lock, fetched once, shared by all homes."""
+"""Download the Neo4j jars that jars.lock pins into a cache that all homes share."""
 
 import hashlib
 import os
@@ -15,6 +15,8 @@ LOCK_FILE = Path(__file__).with_name("jars.lock")
 
 
 class Jar(NamedTuple):
+    """One line of jars.lock."""
+
     sha256: str
     size: int
     #: The path within a Maven repository.
@@ -22,7 +24,7 @@ class Jar(NamedTuple):
 
 
 def jar_folder() -> Path:
-    """The folder that holds every pinned jar. Fetches those that are missing."""
+    """Return the folder that holds every pinned jar, after fetching any that are missing."""
     pins = LOCK_FILE.read_text()
     folder = cache_folder(f"neo4j-{hashlib.sha256(pins.encode()).hexdigest()[:12]}")
     jars = [
@@ -37,7 +39,7 @@ def jar_folder() -> Path:
 
 
 def _is_whole(file: Path, size: int) -> bool:
-    # A jar gets its name only after its checksum has passed.
+    # Checking the size is enough, since a jar gets its name only after its checksum has passed.
     return file.is_file() and file.stat().st_size == size
 
 

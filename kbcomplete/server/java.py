@@ -1,4 +1,4 @@
-"""Finding a Java that Neo4j supports, and running Neo4j's programs on it."""
+"""Find a Java that Neo4j supports, and build the commands that run Neo4j's programs on it."""
 
 import functools
 import math
@@ -29,7 +29,7 @@ _FLAGS = (
 
 @functools.cache
 def find_java() -> str:
-    """The system's Java if Neo4j supports it, or else a fetched Temurin."""
+    """Return the path of the system's Java if Neo4j supports it, or else of a fetched Temurin."""
     java_home = os.environ.get("JAVA_HOME")
     in_java_home = java_home and shutil.which("java", path=Path(java_home, "bin"))
     for java in (in_java_home, shutil.which("java")):
@@ -61,15 +61,16 @@ def _fetch_java() -> str:
 
 
 def java_command(arguments: list[str], *first_jars: Path) -> list[str]:
+    """Return a Java command line with `first_jars` and then Neo4j's jars on its classpath."""
     classpath = os.pathsep.join(map(str, [*first_jars, jar_folder() / "*"]))
     return [find_java(), "-cp", classpath, f"-Xmx{heap_mb()}m", *_FLAGS, *arguments]
 
 
 def java_environment(neo4j_home: Path) -> dict[str, str]:
-    # NEO4J_CONF and its like belong to some other installation.
+    # Variables such as NEO4J_CONF belong to some other installation of Neo4j.
     environment = {
         name: value for name, value in os.environ.items() if not name.startswith("NEO4J_")
     }
     if sys.platform == "linux":
-        environment["LC_ALL"] = "C.UTF-8"  # Java decodes file names by the locale
+        environment["LC_ALL"] = "C.UTF-8"  # Java decodes file names by the locale.
     return environment | {"NEO4J_HOME": str(neo4j_home)}

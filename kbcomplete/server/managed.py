@@ -1,4 +1,4 @@
-"""The Neo4j process of one home. It outlives the command that starts it."""
+"""Start, find and stop the Neo4j process of a home, which outlives the command that starts it."""
 
 import os
 import secrets
@@ -38,12 +38,12 @@ _LEAST_FREE_BYTES = 8 << 20
 
 @dataclass(frozen=True)
 class Endpoint:
-    """How to reach a database."""
+    """The address, login and name of a database."""
 
     uri: str
     username: str
     password: str = field(repr=False)
-    #: None is the account's default database.
+    #: None selects the account's default database.
     database: str | None
 
 
@@ -57,12 +57,12 @@ class ServerStatus:
 
 
 def writing_turn(home: Path) -> AbstractContextManager[None]:
-    """While held, no other command of this home loads, restores, or writes a mine's results."""
+    """Return the home's lock for loading, restoring, and writing or withdrawing a mining run."""
     return locked(folder_in(home) / "load.lock", "writing to the graph")
 
 
 class ManagedServer:
-    """The server of `home`, which defaults to `KBC_HOME` or the user's data folder."""
+    """The Neo4j server that kbc runs in `home`, by default `KBC_HOME` or the user's data folder."""
 
     def __init__(self, home: StrPath | None = None) -> None:
         self.home = home_folder(home)
@@ -83,7 +83,7 @@ class ManagedServer:
 
     @property
     def store_id(self) -> str:
-        """A name that `replace_store` gives to each new store. Older stores have an empty one."""
+        """The random id that `replace_store` gave the store, or an empty string if it has none."""
         with suppress(FileNotFoundError):
             return (self._data / "store-id").read_text()
         return ""
@@ -101,9 +101,10 @@ class ManagedServer:
         """Install and start the server unless it runs, and wait until it answers."""
         with self.exclusively():
             password, running = self._password(), list(self._processes())
-            if not (running and all(map(self._is_in_place, running)) and self._came_up(running[0])):
+            is_usable = running and all(map(self._runs_from_this_path, running))
+            if not (is_usable and self._wait_until_started(running[0])):
                 self.stop()
-                self._launch_and_mend()
+                self._launch_and_repair_log()
             uri = f"bolt://{HOST}:{configured_ports(self.neo4j_home).bolt}"
             return Endpoint(uri, "neo4j", password, "neo4j")
 
@@ -112,15 +113,17 @@ class ManagedServer:
         with self.exclusively() if self.neo4j_home.exists() else nullcontext():
             running = list(self._processes())
             for process in running:
-                # A server whose home has moved would write its last files under the old name.
-                patience = _STOP_SECONDS if self._is_in_place(process) else 0
-                end_process(process, patience)  # if killed, Neo4j recovers from its log
+                # A server whose home has moved is killed at once, as a clean shutdown would write
+                # files under the old path. Neo4j recovers from its log after a kill.
+                grace_seconds = _STOP_SECONDS if self._runs_from_this_path(process) else 0
+                end_process(process, grace_seconds)
             return bool(running)
 
     def replace_store(self, filling: Filling | None = None, old_home: Path | None = None) -> None:
-        """Put a new store in place, whole or not at all.
+        """Build a new store, empty or filled by `filling`, and swap it in only once it is complete.
 
-        The old one moves into `old_home`. Without that, the caller must know it to be empty.
+        The old store moves into `old_home`. Without `old_home` it is deleted, so the caller must
+        know that it is empty.
         """
         with self.exclusively():
             password = self._password()
@@ -136,12 +139,15 @@ class ManagedServer:
                 data.rename(self._data)
 
     def disk_complaint(self) -> str:
-        """Neo4j's own errors seldom say that the disk is full."""
+        """Return a message if the disk is full, or else an empty string.
+
+        Neo4j's own errors seldom name a full disk as their cause.
+        """
         is_full = shutil.disk_usage(self.neo4j_home).free < _LEAST_FREE_BYTES
         return f"The disk of {self.home} is full. Free some space, and run `kbc db stop`." * is_full
 
     def exclusively(self) -> AbstractContextManager[None]:
-        """While held, no other command starts, stops or connects to this server."""
+        """Return a lock that keeps other commands from starting, stopping or connecting."""
         folder_in(self.home, self.neo4j_home.name)
         return locked(self.neo4j_home / "server.lock", "starting, stopping or filling Neo4j")
 
@@ -160,9 +166,10 @@ class ManagedServer:
         return password
 
     def _processes(self) -> Iterator[psutil.Process]:
-        """Find the servers that run in this home, or that were started in it before it was moved.
+        """Yield the servers that run in this home, or that were started in it before it was moved.
 
-        A pid file could go stale, or name a stranger's process. A working folder follows a move.
+        They are recognised by their arguments and their working folder, which follows a move. A pid
+        file could go stale, or name an unrelated process.
         """
         me = psutil.Process().username()
         for process in psutil.process_iter():
@@ -179,20 +186,24 @@ class ManagedServer:
                     yield process
 
     def _started_in(self) -> str:
-        """Return the argument that named the home at the last start, wherever the home was then."""
+        """Return the `--home-dir` argument of the last start, which names the home's path then."""
         with suppress(FileNotFoundError):
             return os.fsdecode((self.neo4j_home / "started-in").read_bytes())
         return ""
 
-    def _is_in_place(self, process: psutil.Process) -> bool:
-        """Say whether this home still has the name under which the server opens its files."""
+    def _runs_from_this_path(self, process: psutil.Process) -> bool:
+        """Say whether this home still has the path under which the server opens its files."""
         with suppress(psutil.Error):
             is_named = process.cmdline()[-len(self._arguments) :] == self._arguments
             return is_named and works_in(process, self.neo4j_home)
         return False
 
-    def _launch_and_mend(self) -> None:
-        """A full disk can tear the last entry of the log, which was never confirmed to a client."""
+    def _launch_and_repair_log(self) -> None:
+        """Launch the server, and launch it again without the last transaction if that is torn.
+
+        A full disk can leave half an entry at the end of the transaction log. Dropping it is safe,
+        as that transaction was never confirmed to a client.
+        """
         debug_log = self.neo4j_home / "logs" / "debug.log"
         earlier = debug_log.stat().st_size if debug_log.exists() else 0
         self._launch()
@@ -208,7 +219,7 @@ class ManagedServer:
     def _launch(self, *, cut_torn_log: bool = False) -> None:
         if not self.has_store:
             self.replace_store()
-        # By a relative name, as a classpath cannot hold a folder with a colon in its name.
+        # The path is relative, as a classpath cannot hold a folder with a colon in its name.
         browser = Path("browser.jar")
         add_guide(next(jar_folder().glob("neo4j-browser-*.jar")), self.neo4j_home / browser)
         command = java_command(self._arguments, browser)
@@ -227,7 +238,7 @@ class ManagedServer:
                     stderr=subprocess.STDOUT,
                     **DETACHED,
                 )
-            if self._came_up(process):
+            if self._wait_until_started(process):
                 return
             # Another program can take a port between our choice and Neo4j's bind.
             if b"already in use" not in self._output.read_bytes():
@@ -237,7 +248,8 @@ class ManagedServer:
         cause = self.disk_complaint() or " ".join(causes[-1:])
         raise ServerError(f"Neo4j did not start. {cause} See {self._output}.")
 
-    def _came_up(self, process: psutil.Process) -> bool:
+    def _wait_until_started(self, process: psutil.Process) -> bool:
+        """Wait until the server reports that it has started. Return False if it exits first."""
         deadline = time.monotonic() + _START_SECONDS
         while is_alive(process):
             output = self._output.read_bytes() if self._output.exists() else b" Started."

@@ -1,4 +1,4 @@
-"""Processes that outlive the command which starts them."""
+"""Detach, inspect and end processes that outlive the command which starts them."""
 
 import subprocess
 import sys
@@ -9,7 +9,7 @@ from typing import Any
 
 import psutil
 
-#: For `Popen`: out of reach of the terminal's Ctrl-C and of its closing.
+#: Arguments for `Popen` that let the child survive a Ctrl-C and the closing of the terminal.
 DETACHED: dict[str, Any]
 if sys.platform == "win32":
     DETACHED = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
@@ -34,11 +34,11 @@ def works_in(process: psutil.Process, folder: Path | None = None) -> bool:
         return False
 
 
-def end_process(process: psutil.Process, patience: float) -> None:
-    """Ask a process to end, kill it after `patience` seconds, and wait until it is gone."""
-    deadline = time.monotonic() + patience
+def end_process(process: psutil.Process, grace_seconds: float) -> None:
+    """Ask a process to end, kill it after `grace_seconds`, and wait until it is gone."""
+    deadline = time.monotonic() + grace_seconds
     with suppress(psutil.NoSuchProcess):
-        if patience:
+        if grace_seconds:
             process.terminate()
         while is_alive(process):
             if time.monotonic() >= deadline:

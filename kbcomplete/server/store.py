@@ -1,4 +1,4 @@
-"""Making the managed server's data folder with Neo4j's offline tools."""
+"""Build the managed server's data folder with Neo4j's offline admin tool."""
 
 import shutil
 import subprocess
@@ -25,6 +25,7 @@ class Filling(NamedTuple):
 
 
 def importing(nodes: Sequence[Path], relationships: Sequence[Path]) -> Filling:
+    """Return the admin command that imports these CSV files into a new store."""
     arguments = [
         *("database", "import", "full", "neo4j", "--id-type=integer"),
         f"--array-delimiter=U+{ord(ARRAY_DELIMITER):04X}",
@@ -36,15 +37,16 @@ def importing(nodes: Sequence[Path], relationships: Sequence[Path]) -> Filling:
 
 
 def build_store(staging: Path, password: str, filling: Filling | None) -> Path:
-    """Make a data folder below `staging`."""
+    """Build a data folder below `staging`, with this password and content, and return it."""
     shutil.rmtree(staging, ignore_errors=True)
     write_config(staging, Ports(0, 0))
-    # The @ keeps the password out of the process list. Such a file is split as a shell would.
+    # The admin tool reads arguments from a file named after an @, which keeps the password out of
+    # the process list. It splits that file as a shell would, so the password is quoted.
     escaped = password.replace("\\", "\\\\").replace('"', '\\"')
     (staging / "password").write_text(f'-- "{escaped}"', encoding="utf-8")
     jobs = [["dbms", "set-initial-password", "@password"]]
     if filling:
-        # The importer takes its file names for patterns, so it gets none with the user's path.
+        # The importer reads file names as patterns, so they must not include the user's path.
         for file in filling.files:
             shutil.move(file, staging)
         jobs.append(filling.arguments)
@@ -70,10 +72,12 @@ def reset_accounts(data: Path, password: str) -> None:
 
 
 def admin_tool() -> list[str]:
+    """Return the command line that starts Neo4j's admin tool."""
     return java_command(["org.neo4j.cli.AdminTool"])
 
 
 def run_admin(admin: list[str], arguments: list[str], neo4j_home: Path) -> None:
+    """Run the admin tool in `neo4j_home`, and raise `ServerError` with its output if it fails."""
     finished = subprocess.run(
         admin + arguments,
         cwd=neo4j_home,

@@ -1,1 +1,1 @@
-"""Helpers that know nothing of facts: arrays, files, downloads and progress bars."""
+"""Provide general helpers for arrays, files, downloads and progress bars."""

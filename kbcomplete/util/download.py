@@ -1,4 +1,4 @@
-"""Fetching a file, whole or not at all."""
+"""Download a file atomically, with retries and an optional checksum."""
 
 import hashlib
 import threading
@@ -20,7 +20,7 @@ _RETRY = Retry(
 
 
 class _Connections(threading.local):
-    """A session a thread: a TLS handshake costs more than most of Neo4j's jars."""
+    """One HTTP session per thread, as a TLS handshake takes longer than fetching most jars."""
 
     def __init__(self) -> None:
         self.session = requests.Session()
@@ -32,7 +32,7 @@ _connections = _Connections()
 
 
 def refusal(status: int) -> str:
-    """Say what a server's HTTP status means for the user."""
+    """Describe an HTTP error status in words that complete an error message."""
     if status == 429:
         return "the server has had too many requests (HTTP status 429). Wait, and try again."
     if status >= 500:
@@ -41,9 +41,10 @@ def refusal(status: int) -> str:
 
 
 def download(url: str, target: Path, sha256: str | None, *, show_progress: bool = True) -> None:
-    """Fetch `url`. `target` appears only once all of it is there and matches `sha256`."""
+    """Download `url` to `target`, which appears only once it is complete and matches `sha256`."""
     parts = urlsplit(url)
-    shown = f"{parts.netloc.rpartition('@')[2]}{parts.path}"  # without login or token
+    # Error messages must not show a login or a token that the URL holds.
+    shown = f"{parts.netloc.rpartition('@')[2]}{parts.path}"
     digest = hashlib.sha256()
     try:
         with (

@@ -1,4 +1,4 @@
-"""Reading, writing and locking files."""
+"""Stream compressed files, write files atomically, and hold locks between processes."""
 
 import errno
 import glob
@@ -18,18 +18,22 @@ from kbcomplete.errors import InputError
 from kbcomplete.util.folders import StrPath
 from kbcomplete.util.progress import log, progress_bar
 
-#: In bytes.
+#: The longest line that an input file may have, in bytes.
 LONGEST_LINE = 64 << 20
 
 
 def read_lines(path: StrPath, label: str) -> Iterator[bytes]:
-    """Stream a plain or compressed file's lines, without their ends. `-` is standard input."""
+    """Yield the lines of a plain or compressed file, without their line endings.
+
+    The path `-` means standard input. `label` names the file in error messages.
+    """
     return split_lines(read_blocks(path, label), label)
 
 
 def split_lines(
     blocks: Iterable[bytes], label: str, longest: int = LONGEST_LINE
 ) -> Iterator[bytes]:
+    """Yield the lines in blocks from `read_blocks`, and refuse one of more than `longest` bytes."""
     count = 0
     for block in blocks:
         lines = block.splitlines()
@@ -42,7 +46,11 @@ def split_lines(
 def read_blocks(
     path: StrPath, label: str, longest: int = LONGEST_LINE, size: int = 1 << 20
 ) -> Iterator[bytes]:
-    """The same file's bytes, in blocks that end where a line does, unless it is too long."""
+    """Yield the content of a plain or compressed file in blocks of about `size` bytes.
+
+    Each block is extended to the end of its last line, but by no more than `longest + 1` bytes. The
+    path `-` means standard input. `label` names the file in error messages.
+    """
     from xopen import xopen
 
     try:
@@ -56,12 +64,13 @@ def read_blocks(
                 bar.update(raw.tell() - bar.n if total else len(block))
     except EOFError as error:
         raise InputError(f"{label} is truncated: copy or download it again.") from error
-    except Exception as error:  # each decompressor has an error class of its own
+    except Exception as error:  # Each decompressor has an error class of its own.
         cause = getattr(error, "strerror", None) or f"it is damaged ({error})"
         raise InputError(f"Cannot read {label}: {cause}.") from error
 
 
 def digest(path: Path) -> str:
+    """Return the SHA-256 of a file's content, in hexadecimal."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
@@ -75,9 +84,9 @@ def write_jsonl(file: Path, rows: Iterable[object]) -> None:
 
 @contextmanager
 def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
-    """Yield a draft file that takes the place of `path` only if the block ends without an error.
+    """Yield a draft file that replaces `path` only if the block ends without an error.
 
-    A replaced file keeps its mode. A `private` file can be read by its owner alone.
+    A replaced file keeps its mode, unless it is `private`: then only its owner can read it.
     """
     try:
         with _scratch(path.parent, path.name[:50]) as draft:
@@ -104,9 +113,10 @@ def scratch_folder(parent: Path, purpose: str) -> Iterator[Path]:
 
 @contextmanager
 def _scratch(parent: Path, purpose: str) -> Iterator[Path]:
-    """Yield an unused path in a hidden folder, after clearing away what killed processes left.
+    """Yield an unused path in a new hidden folder, and remove the folder when the block ends.
 
-    The folder's owner holds a lock in it. Unlike a process id, a lock is also seen from another
+    Folders that killed processes left behind are removed first. A folder in use is recognised by
+    the lock that its process holds in it. Unlike a process id, a lock is also visible from another
     container that shares the disk.
     """
     for left in parent.glob(f".{glob.escape(purpose)}.{'[0-9a-f]' * 16}.part"):
@@ -123,6 +133,7 @@ def _scratch(parent: Path, purpose: str) -> Iterator[Path]:
 
 
 def _is_abandoned(folder: Path) -> bool:
+    """Say whether the process that made this scratch folder is gone."""
     # Without a draft, the folder may be so new that its owner has not taken the lock yet.
     if not (folder / "draft").exists() and time.time() - folder.stat().st_mtime < 60:
         return False
@@ -135,7 +146,10 @@ def _is_abandoned(folder: Path) -> bool:
 
 @contextmanager
 def locked(path: Path, activity: str) -> Iterator[None]:
-    """Hold a lock between processes. A thread may take the same lock again."""
+    """Hold a lock between processes. The thread that holds it may take it again.
+
+    After a second of waiting, the user is told that another command is doing `activity`.
+    """
     lock = FileLock(path, is_singleton=True)
     try:
         lock.acquire(timeout=1)

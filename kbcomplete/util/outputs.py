@@ -1,8 +1,9 @@
-"""The one way in which kbc writes a file that a user has named.
+"""Write the files that a user names, without overwriting anyone's work.
 
-An existing file is replaced only if it is, byte for byte, what the same command last wrote there
-in the same format, or if the user forces it. A backup is never replaced. To know what it wrote,
-kbc keeps a receipt in its cache, which holds the file's digest and nothing of its name or content.
+All such files go through this module. An existing file is replaced only if it is, byte for byte,
+what the same command last wrote there in the same format, or if the user forces it. A backup is
+never replaced. To know what it wrote, kbc keeps a receipt in its cache, which holds the file's
+digest but neither its name nor its content.
 """
 
 import hashlib
@@ -21,7 +22,7 @@ BACKUP_MANIFEST = "kbc-backup.json"
 
 
 class Output:
-    """A file that a command is going to write. Make it before any long work, as it may refuse.
+    """A file that a command is going to write. Create it before long work, as it may raise.
 
     `writer` names the command and the format, such as `export csv`. `inputs` are the resolved
     paths that the command reads, which not even `force` replaces.
@@ -42,7 +43,7 @@ class Output:
         with replacing(self._receipt) as receipt, replacing(self._path) as draft:
             yield draft
             receipt.write_text(self._receipt_for(draft))
-            self._require_replaceable()  # someone may have saved a file there in the meantime
+            self._require_replaceable()  # Someone may have saved a file there in the meantime.
 
     @property
     def _receipt(self) -> Path:
@@ -94,7 +95,7 @@ def outputs_in(
 def _is_backup(file: Path) -> bool:
     with suppress(zipfile.BadZipFile), zipfile.ZipFile(file) as archive:
         return BACKUP_MANIFEST in archive.namelist()
-    # A cut backup has no list of entries, but its first entry is named in its first bytes.
+    # A truncated backup has no list of entries, but its first bytes name its first entry.
     with file.open("rb") as content:
         start = content.read(64)
     return start.startswith(b"PK\x03\x04") and BACKUP_MANIFEST.encode() in start

@@ -1,4 +1,4 @@
-"""Text that stays text in terminals and in spreadsheets."""
+"""Escape text so that terminals do not obey it and spreadsheets do not run it as a formula."""
 
 import csv
 import os
@@ -13,43 +13,45 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def as_row(record: Any) -> dict[str, Any]:
-    """A dataclass's fields by name."""
+    """Return a dataclass's fields by name, without copying their values."""
     return {field.name: getattr(record, field.name) for field in fields(record)}
 
 
 def printable(text: str) -> str:
-    """Spell out the characters that a terminal would obey."""
+    """Escape control characters other than the newline, and those that set the text direction."""
     return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def file_name(path: str | os.PathLike[str]) -> str:
-    """Return a path's last part as valid text, with bytes that are not UTF-8 spelled as `\\xe9`."""
+    """Return a path's last part as valid text, with bytes that are not UTF-8 written as `\\xe9`."""
     return os.fsencode(Path(path).name).decode(errors="backslashreplace")
 
 
 def cell_text(value: Any) -> str:
+    """Format a value for a table cell. None is empty, and a list's items are joined by ` | `."""
     if isinstance(value, list):
         return " | ".join(map(cell_text, value))
     return "" if value is None else printable(str(value))
 
 
 def write_csv(file: TextIO, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
+    """Write rows as CSV, with an apostrophe before any text that would run as a formula."""
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(columns)
     writer.writerows([_guarded(row[name]) for name in columns] for row in rows)
 
 
 def unguarded(cell: str) -> str:
-    """Without the apostrophe that `write_csv` puts before a formula."""
-    return cell[1:] if cell.startswith("'") and _would_run(cell[1:]) else cell
+    """Remove the apostrophe that `write_csv` puts before text that looks like a formula."""
+    return cell[1:] if cell.startswith("'") and _looks_like_formula(cell[1:]) else cell
 
 
 def _guarded(value: Any) -> Any:
     if isinstance(value, int | float):
         return value
     text = cell_text(value)
-    return f"'{text}" if _would_run(text) else text
+    return f"'{text}" if _looks_like_formula(text) else text
 
 
-def _would_run(text: str) -> bool:
+def _looks_like_formula(text: str) -> bool:
     return text.lstrip().startswith(_FORMULA_STARTS)

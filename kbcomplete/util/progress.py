@@ -1,4 +1,4 @@
-"""Progress bars and notes for the person who waits. Both go to standard error."""
+"""Provide the logger and the progress bars, both of which write to standard error."""
 
 import logging
 from typing import TYPE_CHECKING, Any
@@ -10,7 +10,7 @@ log = logging.getLogger("kbcomplete")
 
 
 def progress_bar(description: str, total: float | None, unit: str) -> "tqdm[Any]":
-    """A bar that shows on a terminal only, and goes when it is done."""
+    """Return a progress bar that shows only on a terminal, and disappears when it is closed."""
     from tqdm import tqdm
 
     return tqdm(

@@ -1,10 +1,10 @@
-"""The queries in cypher/, by name."""
+"""Load the queries in cypher/ by name, such as `review/decide`."""
 
 import functools
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parents[1]
-# Inside the package in a wheel, beside it in a checkout.
+# The folder is inside the package in a wheel, and beside it in a checkout.
 FOLDER = _PACKAGE / "cypher" if (_PACKAGE / "cypher").is_dir() else _PACKAGE.parent / "cypher"
 
 
@@ -14,5 +14,8 @@ def query_text(name: str) -> str:
 
 
 def cypher(name: str) -> str:
-    """Later servers default to a later language, which the queries are not tested in."""
+    """Return the named query, pinned to the language version Cypher 5.
+
+    Later servers default to a later version, in which the queries are not tested.
+    """
     return f"CYPHER 5\n{query_text(name)}"

@@ -1,4 +1,4 @@
-"""Choosing from a sequence, cutting it into batches, and making an item while one is used."""
+"""Select names from a list, split a sequence into batches, and prefetch from an iterator."""
 
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -14,7 +14,10 @@ _Item = TypeVar("_Item")
 
 
 def chosen_from(known: Collection[str], named: Sequence[str], kind: str) -> list[str]:
-    """Those that are named, in the order of `known`. Naming none chooses all."""
+    """Return the `named` members of `known` in the order of `known`, or all if none is named.
+
+    The names may be in any case. `kind` says what they are, in the error for an unknown one.
+    """
     names = {name.lower() for name in ([named] if isinstance(named, str) else named)}
     if unknown := names.difference(known):
         raise InputError(f"There is no {kind} {min(unknown)!r}. Choose from {', '.join(known)}.")
@@ -26,12 +29,12 @@ def batches(rows: _Rows, size: int = 10_000) -> Iterator[_Rows]:
 
 
 def ahead(items: Iterator[_Item]) -> Iterator[_Item]:
-    """The same items, each made in another thread while the one before it is in use."""
+    """Yield the items, computing the next one in a background thread while the last is in use."""
     pool, end = ThreadPoolExecutor(1), object()
     try:
-        coming = pool.submit(next, items, end)
-        while (item := coming.result()) is not end:
-            coming = pool.submit(next, items, end)
+        pending = pool.submit(next, items, end)
+        while (item := pending.result()) is not end:
+            pending = pool.submit(next, items, end)
             yield cast(_Item, item)
     finally:
         pool.shutdown(wait=False)

@@ -1,1 +1,1 @@
-"""Loading files of facts into Neo4j."""
+"""Read files of facts and load them into Neo4j."""

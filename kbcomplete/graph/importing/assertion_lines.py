@@ -1,4 +1,4 @@
-"""Writing a fact as ConceptNet does."""
+"""Format a fact as a line of a ConceptNet assertions file."""
 
 import json
 from collections.abc import Mapping
@@ -12,5 +12,6 @@ def assertion_uri(triple: Triple) -> str:
 
 
 def assertion_line(triple: Triple, details: Mapping[str, object]) -> str:
+    """Return a fact's tab-separated line, with `details` as the JSON in its last field."""
     head, relation, tail = triple.uris
     return "\t".join([assertion_uri(triple), relation, head, tail, json.dumps(details)]) + "\n"

@@ -1,4 +1,4 @@
-"""Facts on their way into the graph, as columns."""
+"""Hold the facts that are to be loaded as sorted, deduplicated columns."""
 
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -16,11 +16,14 @@ MERGED = "repeats of a fact, once senses are merged"
 
 
 class Provenance(NamedTuple):
+    """The weight of a fact, and where it comes from."""
+
     weight: float
     dataset: str
     license: str
     sources: tuple[str, ...]
-    #: Where rows differ in weight, dataset or licence, these parallel lists hold each of them.
+    #: If the rows of one fact differ in weight, dataset or licence, these parallel lists hold every
+    #: combination.
     weights: tuple[float, ...] = ()
     datasets: tuple[str, ...] = ()
     licenses: tuple[str, ...] = ()
@@ -32,11 +35,15 @@ class Provenance(NamedTuple):
 
 @dataclass(frozen=True)
 class Assertions:
-    #: [4, facts], sorted: the relation's number, and places in `uris`, `uris` and `provenances`.
+    """The distinct facts of one file, ready to be written to the graph."""
+
+    #: The sorted facts, of shape [4, facts]. The rows are the relation's number, the head's and the
+    #: tail's indices in `uris`, and an index in `provenances`.
     columns: Array
-    #: Every concept, sorted, so that ids do not depend on the order of the rows.
+    #: The URI of every concept, sorted so that ids do not depend on the order of the file's rows.
     uris: list[str]
     provenances: list[Provenance]
+    #: The number of the file's rows that gave no fact of their own, by reason.
     skipped: dict[str, int]
     relations: RelationSet
 
@@ -49,7 +56,10 @@ class Assertions:
         skipped: Mapping[str, int],
         relations: RelationSet,
     ) -> Self:
-        """From rows in any order. Those of one fact become one, and unused `uris` go."""
+        """Build the assertions from `columns` of shape [4, rows], in any order and with repeats.
+
+        The rows of one fact are merged, and unused `uris` are dropped. `columns` is overwritten.
+        """
         used = np.flatnonzero(np.bincount(columns[1:3].ravel())).tolist()
         used.sort(key=uris.__getitem__)
         ranks = np.zeros(len(uris), np.int32)
@@ -73,14 +83,14 @@ class Assertions:
         )
         reasons = {reason: count for reason, count in counts if count}
         return cls(
-            columns[:, starts], [uris[place] for place in used], list(numbers), reasons, relations
+            columns[:, starts], [uris[index] for index in used], list(numbers), reasons, relations
         )
 
     @classmethod
     def of(
         cls, triples: Iterable[tuple[str, str, str]], relations: RelationSet = RELATIONS
     ) -> Self:
-        """From the head's URI, the relation and the tail's URI."""
+        """Build the assertions from triples of head URI, relation name and tail URI."""
         uris: dict[str, int] = {}
         rows = [
             (
@@ -100,15 +110,16 @@ class Assertions:
 
     @property
     def rows(self) -> int:
+        """The number of rows that were read, including the skipped and the merged ones."""
         return len(self) + sum(self.skipped.values())
 
     def by_relation(self) -> Iterator[tuple[str, Array]]:
-        """Each relation's heads, tails and provenances."""
+        """Yield each relation's name and its [3, facts] indices of heads, tails and provenances."""
         for part in np.split(self.columns, run_starts(self.columns[0])[1:], axis=1):
             yield self.relations[part[0, 0]].name, part[1:]
 
     def digest(self) -> str:
-        """Names the set of triples, whatever file they came in."""
+        """Return a hash of the set of triples, which does not depend on the file they came in."""
         digest, uris = hashlib.sha256(), pyarrow.array(self.uris)
         for relation, (heads, tails, _) in sorted(self.by_relation(), key=lambda one: one[0]):
             pairs = compute.binary_join_element_wise(

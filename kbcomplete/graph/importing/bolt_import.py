@@ -1,4 +1,4 @@
-"""Adding facts to a running database, in batches that are safe to repeat."""
+"""Add facts to a running database over Bolt, in batches that are safe to repeat."""
 
 import uuid
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from kbcomplete.graph.concepts import ids_by_uri, next_concept_id
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.importing.assertions import Assertions
 from kbcomplete.graph.schema import GraphState, create_schema
-from kbcomplete.util.arrays import Array
+from kbcomplete.util.arrays import ConceptIds
 from kbcomplete.util.progress import progress_bar
 from kbcomplete.util.queries import cypher
 from kbcomplete.util.sequences import ahead, batches
@@ -21,7 +21,11 @@ Write = tuple[str, dict[str, Any]]
 
 
 def import_over_bolt(graph: Graph, assertions: Assertions, digest: str, before: GraphState) -> None:
-    """An empty graph needs no MERGE. The load's node counts the batches, so none is made twice."""
+    """Write the concepts that the graph lacks, and then the facts.
+
+    Concepts are written with CREATE, and so are facts if the graph had none, as it needs no MERGE.
+    The `KbcLoad` node records the last such batch, so that a retry does not write it twice.
+    """
     known = ids_by_uri(graph, assertions.uris) if before.concepts else {}
     missing = [uri for uri in assertions.uris if uri not in known]
     known.update({uri: number for number, uri in enumerate(missing, next_concept_id(graph))})
@@ -42,7 +46,8 @@ def import_over_bolt(graph: Graph, assertions: Assertions, digest: str, before: 
             bar.update(len(columns["heads"]))
 
 
-def _fact_writes(assertions: Assertions, ids: Array, *, merge: bool) -> Iterator[Write]:
+def _fact_writes(assertions: Assertions, ids: ConceptIds, *, merge: bool) -> Iterator[Write]:
+    """Yield a query and its parameters for each batch of facts. `ids` has the id of each URI."""
     for relation, columns in assertions.by_relation():
         # Dynamic types are unreliable in early 5.26, so the name is quoted into the query.
         quoted = relation.replace("\\", "\\u005C").replace("`", "``")
@@ -50,7 +55,7 @@ def _fact_writes(assertions: Assertions, ids: Array, *, merge: bool) -> Iterator
             ":RELATION", f":`{quoted}`"
         )
         for heads, tails, provenances in map(np.transpose, batches(columns.T)):
-            distinct, places = np.unique(provenances, return_inverse=True)
+            distinct, indices = np.unique(provenances, return_inverse=True)
             details = [assertions.provenances[one].properties() for one in distinct.tolist()]
             ends = {"heads": ids[heads].tolist(), "tails": ids[tails].tolist()}
-            yield query, ends | {"places": places.tolist(), "details": details}
+            yield query, ends | {"places": indices.tolist(), "details": details}

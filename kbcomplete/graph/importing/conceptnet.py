@@ -1,4 +1,7 @@
-"""Reading ConceptNet's assertion files. Arrow sees every row, and Python only distinct values."""
+"""Read and check ConceptNet's assertion files.
+
+Arrow parses every row, and Python handles only the distinct values in each block's columns.
+"""
 
 import codecs
 from collections import Counter
@@ -13,7 +16,7 @@ from pyarrow import compute, csv
 from kbcomplete.errors import InputError
 from kbcomplete.graph.importing.assertions import Assertions, Provenance
 from kbcomplete.relations import RELATIONS
-from kbcomplete.util.arrays import Array
+from kbcomplete.util.arrays import Array, Mask
 from kbcomplete.util.files import LONGEST_LINE, read_blocks
 from kbcomplete.util.folders import StrPath
 from kbcomplete.util.sequences import ahead
@@ -31,6 +34,8 @@ _NO_ROW = "expected five tab-separated fields, the second a /r/ relation"
 
 
 class _Details(msgspec.Struct, gc=False):
+    """The fields that are kept from the JSON in a row's last column."""
+
     weight: float = 1.0
     dataset: str = ""
     license: str = ""
@@ -65,13 +70,15 @@ def read_assertions(path: StrPath, label: str, languages: tuple[str, ...]) -> As
 
 
 class _BadLine(Exception):
-    """Its arguments are the line's number and the cause."""
+    """A line is not an assertion. The arguments are the line's number and the cause."""
 
 
 class _Reader:
+    """A parser that collects the facts of a file block by block, numbering URIs and provenances."""
+
     def __init__(self, languages: tuple[str, ...]) -> None:
         self._prefixes = [f"/c/{language}/" for language in languages]
-        #: As `Assertions.columns`, a block each.
+        #: One array for each block, laid out like `Assertions.columns`.
         self.parts = [np.empty((4, 0), np.int32)]
         self.uris: dict[str, int] = {}
         self.provenances: dict[Provenance, int] = {}
@@ -80,8 +87,9 @@ class _Reader:
         self._last_row: tuple[Any, Array] | None = None
 
     def read(self, block: bytes) -> None:
+        """Add the facts of a block of whole lines, and count the rows that are skipped."""
         rows, lines = self._split(block)
-        relations = _each_distinct(rows["relation"], lines, _relation_number)
+        relations = _map_distinct(rows["relation"], lines, _relation_number)
         if (unknown := np.flatnonzero(relations == _SKIPPED)).size:
             for one in rows["relation"].take(unknown).value_counts().to_pylist():
                 self.skipped[_why_unknown(one["values"].strip())] += one["counts"]
@@ -99,7 +107,7 @@ class _Reader:
             ("end", self._term),
             ("details", self._provenance),
         ):
-            columns.append(_each_distinct(rows[name].take(kept), lines[kept], number))
+            columns.append(_map_distinct(rows[name].take(kept), lines[kept], number))
         apart = columns[1] != columns[2]
         self.skipped[SELF_LOOP] += len(kept) - int(apart.sum())
         self.parts.append(np.stack(columns)[:, apart])
@@ -107,12 +115,12 @@ class _Reader:
             self._last_row = (rows["details"][-1:], lines[-1:])
 
     def finish(self) -> None:
-        """A plain file can be cut inside a row that would have been skipped."""
+        """Check the last row's JSON, since a plain file can be truncated inside a skipped row."""
         if self._last_row:
-            _each_distinct(*self._last_row, self._provenance)
+            _map_distinct(*self._last_row, self._provenance)
 
     def _split(self, block: bytes) -> tuple[Any, Array]:
-        """The rows that are not blank, and their lines' numbers."""
+        """Return an Arrow table of the rows that are not blank, and their line numbers."""
         if len(block) > LONGEST_LINE:
             number = self._lines + block.count(b"\n", 0, -1) + 1
             raise _BadLine(number, f"it is longer than {LONGEST_LINE >> 20} MB")
@@ -132,13 +140,16 @@ class _Reader:
         return (rows, numbers) if np.all(filled) else (rows.filter(filled), numbers[filled])
 
     def _term(self, sense: bytes) -> int:
+        """Return a concept's index in `uris`, ignoring its sense: `/c/en/cat/n` is `/c/en/cat`."""
         _, _, language, term, *_ = sense.rstrip().decode().split("/", 4)
         if not term:
             raise ValueError("a concept has no term")
         return self.uris.setdefault(f"/c/{language}/{term}", len(self.uris))
 
     def _provenance(self, field: bytes) -> int:
-        if field.startswith(b'"'):  # pandas and spreadsheets quote the JSON when they save a subset
+        """Parse a row's JSON field, and return its index in `provenances`."""
+        if field.startswith(b'"'):
+            # pandas and spreadsheets quote the JSON when they save a subset of the file.
             field = field[1:].removesuffix(b'"').replace(b'""', b'"')
         details = _DETAILS.decode(field)
         sources = {
@@ -161,18 +172,23 @@ def _parsed(block: bytes) -> Any:
     )
 
 
-def _each_distinct(column: Any, lines: Array, number: Callable[[bytes], int]) -> Array:
+def _map_distinct(column: Any, lines: Array, number: Callable[[bytes], int]) -> Array:
+    """Map an Arrow column to integers, calling `number` only once for each distinct value.
+
+    `lines` has each row's line number, for the error if a value is refused.
+    """
     encoded = column.combine_chunks().dictionary_encode()
-    places, numbers = encoded.indices.to_numpy(), []
+    indices, numbers = encoded.indices.to_numpy(), []
     try:
         for value in encoded.dictionary.to_numpy(zero_copy_only=False):
             numbers.append(number(value))
     except (ValueError, msgspec.DecodeError) as error:
-        raise _BadLine(lines[places == len(numbers)][0], error) from error
-    return np.asarray(np.array(numbers, np.int32)[places])
+        raise _BadLine(lines[indices == len(numbers)][0], error) from error
+    return np.asarray(np.array(numbers, np.int32)[indices])
 
 
-def _both_start(rows: Any, prefixes: list[str]) -> Array:
+def _both_start(rows: Any, prefixes: list[str]) -> Mask:
+    """Say for each row whether both of its concepts start with one of `prefixes`."""
     start, end = (
         np.any([compute.starts_with(rows[name], one).to_numpy() for one in prefixes], axis=0)
         for name in ("start", "end")
@@ -187,6 +203,7 @@ def _relation_number(uri: bytes) -> int:
 
 
 def _why_unknown(relation_uri: bytes) -> str:
+    """Return the reason to report for skipping the rows of a relation that is not loaded."""
     if relation_uri == b"/r/ExternalURL":
         return EXTERNAL_LINK
     if relation_uri.startswith(b"/r/dbpedia/"):

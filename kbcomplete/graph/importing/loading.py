@@ -1,4 +1,4 @@
-"""Loading ConceptNet: get the file, read it whole, then take the fastest safe way in."""
+"""Load ConceptNet: fetch the file, check all of it, then write it offline or over Bolt."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,12 +24,15 @@ OFFICIAL_URL = (
 )
 OFFICIAL_SHA256 = "accd65fe94038584295574ddc26e1500c1919c8c4532bf771811cafd0948af7e"
 
-#: Below this many facts, Bolt is done before a server has restarted.
+#: With fewer facts than this, a load over Bolt takes less time than the server restart that the
+#: offline importer needs.
 RESTART_PAYS_FROM = 100_000
 
 
 @dataclass(frozen=True)
 class LoadReport:
+    """The counts of what a load read, skipped and added."""
+
     source: str
     rows: int
     concepts: int
@@ -53,7 +56,8 @@ def load_conceptnet(
     Nothing is written until the whole file has been checked. With `share_database`, a
     database that holds other data is accepted.
     """
-    if graph.server is None:  # a wrong address should not cost a download
+    if graph.server is None:
+        # The server is checked first, so that a wrong address does not cost a download.
         require_ours(graph, graph_state(graph), share_database=share_database)
     wanted = (languages,) if isinstance(languages, str) else tuple(languages)
     name, assertions = _read(source, wanted)
@@ -63,13 +67,15 @@ def load_conceptnet(
 def load_assertions(
     graph: Graph, assertions: Assertions, name: str, *, share_database: bool = False
 ) -> LoadReport:
+    """Write facts to the graph, and record the load under the source's `name`."""
     digest = assertions.digest()
     graph.announce(f"Loading {len(assertions):,} facts into")
     with writing_turn(graph.home):
         imported = _import_if_empty(graph, assertions, digest, name)
         before = graph_state(graph)
         require_ours(graph, before, share_database=share_database)
-        # Filling an index at once is quicker than keeping it up to date.
+        # In an empty graph, the other indexes are built after the concepts are written, which is
+        # quicker than updating them with every batch.
         create_schema(graph, ids_only=not before.concepts)
         if before.concepts and adopt_edits(graph):
             before = graph_state(graph)
@@ -93,6 +99,7 @@ def load_assertions(
 
 
 def _read(source: StrPath | None, languages: tuple[str, ...]) -> tuple[str, Assertions]:
+    """Return the name and the facts of a file or URL. None means the official ConceptNet file."""
     if source is not None and not str(source).startswith(("http://", "https://")):
         return file_name(source), read_assertions(source, str(source), languages)
     from kbcomplete.util.download import download
@@ -111,6 +118,7 @@ def _read(source: StrPath | None, languages: tuple[str, ...]) -> tuple[str, Asse
 
 
 def _import_if_empty(graph: Graph, assertions: Assertions, digest: str, name: str) -> bool:
+    """Fill an empty managed graph with the offline importer if that pays. Say whether it did."""
     if graph.server is None:
         return False
     with graph.server.exclusively():

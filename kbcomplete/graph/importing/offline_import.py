@@ -1,4 +1,4 @@
-"""Filling an empty managed database with Neo4j's offline importer."""
+"""Fill an empty managed database with Neo4j's offline importer."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -23,7 +23,11 @@ def import_offline(server: ManagedServer, assertions: Assertions, digest: str, s
 
 
 def write_tables(folder: Path, assertions: Assertions, digest: str, source: str) -> Filling:
-    """The store is born with its version and an unfinished load, as it has no indexes yet."""
+    """Write the importer's CSV files into `folder`, and return the command that imports them.
+
+    The files include the schema's version and a `KbcLoad` node. That load is marked as unfinished,
+    since the new store has no indexes yet.
+    """
 
     def table(name: str, parts: Iterable[Mapping[str, Any]]) -> Path:
         with (path := folder / f"{name}.csv").open("wb") as file:

@@ -1,1 +1,1 @@
-"""Reading k-hop neighbourhoods from Neo4j into PyG batches."""
+"""Sample k-hop subgraphs from Neo4j as PyG batches."""

@@ -1,4 +1,4 @@
-"""PyG loaders over a `Neo4jSampler`."""
+"""Provide PyG node and link loaders that draw their batches from a `Neo4jSampler`."""
 
 from collections.abc import Callable
 from typing import Any
@@ -19,19 +19,23 @@ Features = torch.Tensor | Callable[[torch.Tensor], torch.Tensor] | None
 
 
 class _FromNeo4j:
-    """PyG's loaders look a sample's edges up in a graph in memory. Ours come with the sample."""
+    """A mixin that builds each batch from the sampler's output alone.
+
+    PyG's own loaders look a sample's edges up in a graph in memory, and here there is none.
+    """
 
     transform: Callable[[Data], Data] | None
     transform_sampler_output: Callable[[SamplerOutput], SamplerOutput] | None
 
     def _prepare(self, ids: Ids, features: Features, options: dict[str, Any]) -> torch.Tensor:
+        """Refuse unsupported options, store `features`, and return `ids` as a tensor."""
         if options.get("num_workers"):
             raise InputError("num_workers must be 0: processes cannot share a Neo4j connection.")
         if any(options.get(name) is not None for name in ("input_time", "edge_label_time")):
             raise InputError("Facts have no times, so there is no temporal sampling.")
         self._features = features
         given = torch.as_tensor(np.asarray(ids))
-        return given if given.dtype == torch.bool else given.long()  # PyG also takes a mask
+        return given if given.dtype == torch.bool else given.long()  # PyG also takes a mask.
 
     def filter_fn(self, out: SamplerOutput) -> Data:
         batch = as_data(
@@ -45,9 +49,10 @@ class _FromNeo4j:
 
 
 class Neo4jLoader(_FromNeo4j, NodeLoader):
-    """Batches around the concept ids `input_nodes`. `features` gives each batch its `x`.
+    """A loader of subgraphs around the concept ids `input_nodes`.
 
-    Other options, such as `batch_size`, `shuffle` and `transform`, are `NodeLoader`'s.
+    `features` gives each batch its `x`. Other options, such as `batch_size`, `shuffle` and
+    `transform`, are those of `NodeLoader`.
     """
 
     def __init__(
@@ -58,10 +63,10 @@ class Neo4jLoader(_FromNeo4j, NodeLoader):
 
 
 class Neo4jLinkLoader(_FromNeo4j, LinkLoader):
-    """Batches around both ends of the pairs in `edge_label_index`, [2, pairs].
+    """A loader of subgraphs around both ends of the pairs in `edge_label_index`, [2, pairs].
 
     The pairs' own edges stay visible unless the sampler masks them. Other options, such as
-    `edge_label` and `batch_size`, are `LinkLoader`'s.
+    `edge_label` and `batch_size`, are those of `LinkLoader`.
     """
 
     def __init__(

@@ -1,4 +1,4 @@
-"""A PyG sampler whose k-hop neighbourhoods come from Neo4j."""
+"""Provide a PyG sampler that reads k-hop subgraphs from Neo4j."""
 
 import copy
 import warnings
@@ -17,7 +17,7 @@ from kbcomplete.graph.sampling.neighbourhoods import (
     MaskedNeighbourhoods,
     Neighbourhoods,
 )
-from kbcomplete.util.arrays import Array, ConceptIds
+from kbcomplete.util.arrays import ConceptIds, PairKeys
 
 with warnings.catch_warnings():
     warnings.filterwarnings("ignore", "`torch.jit.script` is deprecated", FutureWarning)
@@ -33,9 +33,9 @@ Ids = ArrayLike | torch.Tensor
 
 
 class Neo4jSampler(BaseSampler):
-    """Samples the facts around concepts. It never sees a candidate or a masked pair.
+    """A PyG sampler of the facts around concepts. It never returns a candidate or a masked pair.
 
-    `neighbours` caps the edges of each concept: one number for all `hops`, or one a hop.
+    `neighbours` caps the edges of each concept: one number for all `hops`, or one for each hop.
     `masked_pairs` has a row of two concept ids for each pair whose edges are left out, in both
     directions and before the cap. A concept's sample depends on the graph, `seed` and the mask
     alone, not on the batch. `new_concepts` are ids that the graph need not have.
@@ -64,28 +64,34 @@ class Neo4jSampler(BaseSampler):
             graph, seed, masked.reshape(-1, 2), np.asarray(new_concepts).tolist()
         )
 
-    def masking(self, keys: Array, draw: int) -> Self:
-        """A sampler that also masks these sorted pair keys, and shares what this one fetches."""
+    def masking(self, keys: PairKeys, draw: int) -> Self:
+        """Return a sampler that shares this one's cache and also masks these sorted pair keys.
+
+        `draw` seeds the choice of edges for concepts that have more than the cap.
+        """
         masked = copy.copy(self)
         masked._neighbourhoods = MaskedNeighbourhoods(self._neighbourhoods, keys, draw)
         return masked
 
     def sample(self, ids: Ids) -> Data:
-        """The subgraph around `ids`, laid out as PyG's `NeighborLoader` does.
+        """Return the subgraph around `ids`, laid out like a batch of PyG's `NeighborLoader`.
 
-        `n_id` starts with `ids`. Messages flow along `edge_index`, from a neighbour to the
-        concept it was sampled for, and edges are sorted by that concept. `edge_type` is twice the
-        relation's place in `RELATIONS`, plus one where the fact points against the message.
+        `n_id` starts with `ids`. Messages flow along `edge_index`, from a neighbour to the concept
+        it was sampled for, and edges are sorted by that concept. `edge_type` is twice the
+        relation's index in `RELATIONS`, plus one where the fact points against the message.
         """
-        return as_data(self._around(np.asarray(ids, np.int64)))
+        return as_data(self._sample_subgraph(np.asarray(ids, np.int64)))
 
-    def hop(self, ids: Array, cap: int) -> Hop:
-        """The edges of each concept, by concept id."""
+    def hop(self, ids: ConceptIds, cap: int) -> Hop:
+        """Return at most `cap` edges of each concept, with the neighbours as concept ids."""
         self._neighbourhoods.forget_if_graph_changed()
         return self._neighbourhoods.hop(ids, cap)
 
     def reachable(self, ids: ConceptIds) -> ConceptIds:
-        """Fetch all that any sampler from `masking` could draw around `ids`, and return its ids."""
+        """Prefetch every edge that a sampler from `masking` could draw around `ids`.
+
+        Return the sorted ids of all concepts that such a sampler could reach, including `ids`.
+        """
         self._neighbourhoods.forget_if_graph_changed()
         levels = [ids]
         for cap in self.caps:
@@ -94,17 +100,18 @@ class Neo4jSampler(BaseSampler):
         return _unseen(np.concatenate(levels), ids[:0])
 
     def sample_from_nodes(self, index: NodeSamplerInput, **_: Any) -> SamplerOutput:
-        return self._around(index.node.numpy(), input_id=index.input_id)
+        return self._sample_subgraph(index.node.numpy(), input_id=index.input_id)
 
     def sample_from_edges(self, index: EdgeSamplerInput, neg_sampling: Any = None) -> SamplerOutput:
         if neg_sampling is not None:
             raise InputError("Neo4jSampler draws no negatives: pass them as pairs with a label.")
         seeds, ends = torch.stack([index.row, index.col]).unique(return_inverse=True)
-        return self._around(
+        return self._sample_subgraph(
             seeds.numpy(), input_id=index.input_id, edge_label_index=ends, edge_label=index.label
         )
 
-    def _around(self, seeds: Array, **attributes: Any) -> SamplerOutput:
+    def _sample_subgraph(self, seeds: ConceptIds, **attributes: Any) -> SamplerOutput:
+        """Sample outwards from `seeds` hop by hop. `attributes` are passed on to the batch."""
         self._neighbourhoods.forget_if_graph_changed()
         frontiers, hops = [seeds], []
         for cap in self.caps:
@@ -112,11 +119,12 @@ class Neo4jSampler(BaseSampler):
             frontiers.append(_unseen(hops[-1].neighbours, np.concatenate(frontiers)))
         nodes = np.concatenate(frontiers)
         counts, neighbours, types = (np.concatenate(column) for column in zip(*hops, strict=True))
-        places = np.full(nodes.max(initial=0) + 1, len(nodes))
-        np.minimum.at(places, nodes, np.arange(len(nodes)))  # a repeated seed's first place
+        node_of_id = np.full(nodes.max(initial=0) + 1, len(nodes))
+        # A seed that is repeated maps to its first node.
+        np.minimum.at(node_of_id, nodes, np.arange(len(nodes)))
         return SamplerOutput(
             node=torch.from_numpy(nodes),
-            row=torch.from_numpy(places[neighbours]),
+            row=torch.from_numpy(node_of_id[neighbours]),
             col=torch.from_numpy(np.repeat(np.arange(len(counts)), counts)),
             edge=None,
             num_sampled_nodes=[len(frontier) for frontier in frontiers],
@@ -125,7 +133,8 @@ class Neo4jSampler(BaseSampler):
         )
 
 
-def _unseen(ids: Array, seen: Array) -> Array:
+def _unseen(ids: ConceptIds, seen: ConceptIds) -> ConceptIds:
+    """Return the sorted, distinct `ids` that are not in `seen`."""
     # Ids are dense, so marking is quicker than sorting.
     marked = np.zeros(max(ids.max(initial=0), seen.max(initial=0)) + 1, bool)
     marked[ids] = True
@@ -134,6 +143,7 @@ def _unseen(ids: Array, seen: Array) -> Array:
 
 
 def as_data(sampled: SamplerOutput) -> Data:
+    """Convert a sampler's output to a PyG `Data` batch without node features."""
     return Data(
         n_id=sampled.node,
         edge_index=torch.stack([sampled.row, sampled.col]),
