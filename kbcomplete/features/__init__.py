@@ -1,1 +1,1 @@
-"""Turning pairs of concepts into the batches that the graph model reads."""
+"""Turns pairs of concepts into the batches that the graph model reads."""

@@ -1,4 +1,4 @@
-"""What the graph says of a pair, apart from the pair's own edges."""
+"""Computes pairs' neighbour similarity and two-hop paths, without the pairs' own edges."""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -8,36 +8,37 @@ import scipy.sparse
 import torch
 
 from kbcomplete.relations import RelationSet
-from kbcomplete.util.arrays import Array, run_starts
+from kbcomplete.util.arrays import Array, Indices, run_starts
 from kbcomplete.util.sequences import batches
 
 _SHARPNESS = 8.0
-_PAIRS_A_JOIN = 50_000
+_PAIRS_PER_JOIN = 50_000
 
 
 class Paths(NamedTuple):
-    """Two-hop paths, a pair after another."""
+    """Holds the two-hop paths between the ends of some pairs, grouped by pair."""
 
-    #: [pairs + 1]: where each pair's paths begin.
-    bounds: Array
+    #: [pairs + 1]: the paths of pair i are those from bounds[i] to bounds[i + 1].
+    bounds: Indices
     #: [2, paths]: the type of the edge at each end.
-    types: Array
-    #: The row of the concept in the middle.
-    middles: Array
+    types: Indices
+    #: [paths]: the middle concept's row in the table of vectors.
+    middles: Indices
 
-    def owners(self) -> Array:
-        """The pair that each path joins."""
+    def owners(self) -> Indices:
+        """Return [paths]: the index of the pair that each path joins."""
         return np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
 
 
 class Adjacency:
-    """The edges of some concepts. Concepts and their neighbours are rows of one table of vectors.
+    """Indexes the edges of some nodes by node and edge type.
 
-    `edges` is (a place among `concepts`, type, the neighbour's row). Pairs are given as
-    [pairs, 2] such places.
+    `concepts` is [nodes]: each node's row in the table of vectors. `edges` is [3, edges]: the node,
+    the edge type, and the neighbour's row in that table. The methods take `pairs` as [pairs, 2]
+    nodes. Both directions of a symmetric relation count as one edge type.
     """
 
-    def __init__(self, concepts: Array, edges: Array, relations: RelationSet) -> None:
+    def __init__(self, concepts: Indices, edges: Array, relations: RelationSet) -> None:
         self._edge_types, folded = relations.edge_types, relations.folded_types
         self.concepts = concepts
         owners, types, neighbours = edges
@@ -49,40 +50,50 @@ class Adjacency:
         self._owners, self._types = owners[order], folded[types[order]]
         self._neighbours = neighbours[order]
 
-    def similarity(self, pairs: Array, vectors: torch.Tensor) -> Array:
-        """[2, pairs, 2, edge types]: how like the other end each end's neighbours are.
+    def similarity(self, pairs: Indices, vectors: torch.Tensor) -> Array:
+        """Return [2, pairs, 2, edge types]: how similar each end's neighbours are to the other end.
 
-        For each edge type, the highest cosine, and log(1 + sum of exp(8 * (cosine - 0.6))).
+        For each edge type, the two channels are the maximum, max(0, highest cosine), and the soft
+        sum, log(1 + sum of exp(8 * (cosine - 0.6))). `vectors` is the table, [rows, vector size].
         """
         result = np.zeros((2 * len(pairs), 2, self._edge_types), np.float16)
         anchors, partners = pairs.T.ravel(), self.concepts[pairs.T[::-1].ravel()]
         order = np.argsort(anchors, kind="stable")
-        places = np.arange(len(self.concepts) + 1)
-        pair_bounds = np.searchsorted(anchors[order], places)
-        edge_bounds = np.searchsorted(self._owners, places)
+        nodes = np.arange(len(self.concepts) + 1)
+        pair_bounds = np.searchsorted(anchors[order], nodes)
+        edge_bounds = np.searchsorted(self._owners, nodes)
         for anchor in np.flatnonzero(np.diff(pair_bounds) * np.diff(edge_bounds)):
-            mine = order[pair_bounds[anchor] : pair_bounds[anchor + 1]]
+            its_pairs = order[pair_bounds[anchor] : pair_bounds[anchor + 1]]
             edges = slice(edge_bounds[anchor], edge_bounds[anchor + 1])
-            others, neighbours, types = partners[mine], self._neighbours[edges], self._types[edges]
+            others, neighbours, types = (
+                partners[its_pairs],
+                self._neighbours[edges],
+                self._types[edges],
+            )
             left = vectors.index_select(0, torch.from_numpy(others))
             cosines = (left @ vectors.index_select(0, torch.from_numpy(neighbours)).T).numpy()
-            cosines[others[:, None] == neighbours] = -1.0  # the pair's own edges
+            # A pair's own edges get the lowest cosine, so that they cannot give its label away.
+            cosines[others[:, None] == neighbours] = -1.0
             starts = run_starts(types)
-            block = np.zeros((len(mine), 2, self._edge_types), np.float16)
+            block = np.zeros((len(its_pairs), 2, self._edge_types), np.float16)
             block[:, 0, types[starts]] = np.maximum.reduceat(cosines, starts, axis=1).clip(min=0)
             softened = np.exp(_SHARPNESS * (cosines - 0.6))
             block[:, 1, types[starts]] = np.log1p(np.add.reduceat(softened, starts, axis=1))
-            result[mine] = block
+            result[its_pairs] = block
         return result.reshape(2, len(pairs), 2, self._edge_types)
 
-    def paths(self, pairs: Array) -> Paths:
-        """A path for each neighbour that both ends have, by the first of its edge types."""
+    def paths(self, pairs: Indices) -> Paths:
+        """Return a path for each neighbour that both ends of a pair share.
+
+        Where an end has several edges to that neighbour, the path has the lowest of their types.
+        """
         typed = self._first_types
         counts, middles = [np.zeros(1, int)], [np.empty(0, np.int32)]
         ends = [np.empty((2, 0), np.int16)]
-        for batch in batches(pairs, _PAIRS_A_JOIN):
+        for batch in batches(pairs, _PAIRS_PER_JOIN):
             one, other = (typed[end] for end in batch.T)
-            # Element-wise products keep the shared neighbours; the quotient is the other type.
+            # An element-wise product keeps only the shared neighbours. Dividing the product of both
+            # ends' entries by the first end's recovers the second end's.
             own, product = one.multiply(other.astype(bool)), one.multiply(other)
             counts.append(np.diff(product.indptr))
             ends.append(np.stack([own.data, product.data // own.data]) - 1)
@@ -91,7 +102,7 @@ class Adjacency:
 
     @cached_property
     def _first_types(self) -> scipy.sparse.csr_array:
-        """[concepts, rows]: one more than the type of the first edge between the two."""
+        """Return [nodes, rows]: 1 + the lowest edge type between the two, or 0 for no edge."""
         concepts, _, rows = self._shape
         first = np.unique(self._owners * rows + self._neighbours, return_index=True)[1]
         at = np.array([self._owners[first], self._neighbours[first]], np.int32)

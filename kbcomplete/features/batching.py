@@ -1,4 +1,4 @@
-"""From pairs to the network's batches."""
+"""Builds the network's batches from pairs, their subgraph and their windows of text."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from kbcomplete.features.pairs import Pairs
 from kbcomplete.features.subgraph import MaskedView, Subgraph
 from kbcomplete.features.windows import Windows
 from kbcomplete.model.batch import PairBatch
-from kbcomplete.util.arrays import Array, ranges
+from kbcomplete.util.arrays import Indices, Mask, ranges
 
 
 class Batcher:
@@ -24,8 +24,11 @@ class Batcher:
             else _PairFeatures(subgraph, self._ends)
         )
 
-    def batch(self, rows: Array, view: MaskedView, unread: Array | None = None) -> PairBatch:
-        """The pairs marked in `unread` come without their sentences."""
+    def batch(self, rows: Indices, view: MaskedView, withheld: Mask | None = None) -> PairBatch:
+        """Build a batch of these `rows` of the pairs, with the GCN's edges and degrees from `view`.
+
+        `withheld` is [rows], and marks the pairs that come without their sentences.
+        """
         pairs, subgraph = self._pairs[rows], self._subgraph
         concepts, ends = np.unique(self._ends[rows].T, return_inverse=True)
         sample = view.sampler.sample(subgraph.concepts[concepts])
@@ -43,25 +46,29 @@ class Batcher:
             ends=torch.from_numpy(ends),
             statistics=torch.from_numpy(pairs.statistics()),
             **features,
-            **self._windows.tensors(pairs if unread is None else pairs.without_windows(unread)),
+            **self._windows.tensors(pairs if withheld is None else pairs.without_windows(withheld)),
         )
 
 
 class _PairFeatures:
-    """The fields of a `PairBatch` that only the pair-aware head reads."""
+    """Computes the fields of a `PairBatch` that only the pair-aware head reads.
 
-    def __init__(self, subgraph: Subgraph, ends: Array) -> None:
+    `ends` is [pairs, 2] nodes. A call returns the fields for some rows of it.
+    """
+
+    def __init__(self, subgraph: Subgraph, ends: Indices) -> None:
         self._subgraph, self._ends = subgraph, ends
         self._similarity = subgraph.similarity(ends)
         self._paths = subgraph.adjacency.paths(ends)
 
-    def __call__(self, rows: Array) -> dict[str, Any]:
+    def __call__(self, rows: Indices) -> dict[str, Any]:
         paths, subgraph, nodes = self._paths, self._subgraph, self._ends[rows].T
         path_counts = paths.bounds[rows + 1] - paths.bounds[rows]
         chosen = ranges(paths.bounds[rows], path_counts)
         path_pair = np.repeat(np.arange(len(rows)), path_counts)
         types, weight = paths.types[:, chosen], subgraph.path_weights(paths.middles[chosen])
-        # Floats are summed in this order, which must not depend on how the table was filled.
+        # The head sums floats in this order, so it must not depend on the order of the table's
+        # rows.
         order = np.lexsort((weight, *types, path_pair))
         both_ways = (nodes.ravel(), nodes[::-1].ravel())
         paraphrases, name_features = (
@@ -78,7 +85,8 @@ class _PairFeatures:
         }
 
 
-def _no_features(rows: Array) -> dict[str, Any]:
+def _no_features(rows: Indices) -> dict[str, Any]:
+    """Return the fields of `_PairFeatures` empty, for the paper's network, which reads none."""
     return {
         "similarity": torch.empty(2, len(rows), 0, 0),
         "name_features": torch.empty(2, len(rows), 0),

@@ -1,4 +1,4 @@
-"""What the graph model is trained on and scores from."""
+"""Gathers the inputs of training and scoring: the graph, the encoders and a linked corpus."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -21,7 +21,7 @@ from kbcomplete.util.arrays import ConceptIds
 
 @dataclass(frozen=True)
 class ModelInputs:
-    """A graph, its encoders, and optionally a linked corpus. Making one does no work."""
+    """Holds a graph, its encoders, and optionally a linked corpus. Creating one does no work."""
 
     graph: Graph
     #: The graph as it was when the command began.
@@ -65,7 +65,10 @@ def with_corpus(inputs: ModelInputs, corpus: Corpus, scheduler: str | None = Non
 
 
 def with_phrases(inputs: ModelInputs, names: Sequence[str]) -> tuple[ModelInputs, list[int]]:
-    """Return the ids of distinct phrases, and inputs that know those which the graph lacks."""
+    """Return inputs extended by the phrases that the graph lacks, and the id of each phrase.
+
+    `names` must be distinct. A phrase that the graph lacks gets a provisional id.
+    """
     uris = list(map(concept_uri, names))
     ids = ids_by_uri(inputs.graph, uris)
     first = max([next_concept_id(inputs.graph) - 1, *inputs.new_concepts]) + 1

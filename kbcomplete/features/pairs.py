@@ -1,4 +1,4 @@
-"""Concept pairs as the model meets them: with their corpus statistics and one context each."""
+"""Holds concept pairs with their co-occurrence counts, and derives statistics such as PMI."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,16 +9,21 @@ import numpy as np
 from kbcomplete.model.batch import STATISTICS
 from kbcomplete.reading.cooccurrence import CooccurrenceCounts
 from kbcomplete.reading.mention_pairs import NO_MENTION_PAIR, MentionPairs
-from kbcomplete.util.arrays import Array, PairKeys, pair_ends
+from kbcomplete.util.arrays import Array, Indices, Mask, PairKeys, pair_ends
 
 NO_WINDOW = -1
 
 
 @dataclass(frozen=True)
 class Pairs:
-    keys: Array
-    #: [pairs, 6]: documents by nearness (three), with each end, and in all. Zero without a corpus.
+    """Holds pairs of concepts, each with its corpus counts and one mention pair as context."""
+
+    keys: PairKeys
+    #: [pairs, 6]: the documents in which the pair is close, in one sentence, or in consecutive ones
+    #: (each counts once, under its nearest); those that mention each end; and all documents. All
+    #: are zero without a corpus.
     counts: Array
+    #: [pairs]: the best mention pair, packed by `MentionPairs`, or NO_MENTION_PAIR.
     mention_pair: Array
 
     @classmethod
@@ -33,7 +38,8 @@ class Pairs:
         return cls(chosen, counts, counted.mention_pairs[rows, 0])
 
     @classmethod
-    def without_text(cls, keys: Array) -> Self:
+    def without_text(cls, keys: PairKeys) -> Self:
+        """Make pairs that have no counts and no mention pair."""
         return cls(keys, np.zeros((len(keys), 6), np.int32), np.full(len(keys), NO_MENTION_PAIR))
 
     @classmethod
@@ -44,28 +50,43 @@ class Pairs:
     def __len__(self) -> int:
         return len(self.keys)
 
-    def __getitem__(self, rows: Array | slice) -> Self:
+    def __getitem__(self, rows: Indices | Mask | slice) -> Self:
         return type(self)(self.keys[rows], self.counts[rows], self.mention_pair[rows])
 
     @property
-    def has_text(self) -> Array:
+    def has_text(self) -> Mask:
+        """Say whether each pair has counts from a corpus."""
         return np.asarray(self.counts[:, -1] > 0)
 
     @property
-    def has_window(self) -> Array:
+    def has_window(self) -> Mask:
+        """Say whether each pair has sentences for the context encoder to read."""
         return np.asarray(self.mention_pair != NO_MENTION_PAIR)
 
-    def without_windows(self, dropped: Array) -> Self:
+    def without_windows(self, dropped: Mask) -> Self:
+        """Return a copy in which the `dropped` pairs lose their sentences but keep their counts."""
         return type(self)(
             self.keys, self.counts, np.where(dropped, NO_MENTION_PAIR, self.mention_pair)
         )
 
-    def windows(self) -> Array:
+    def windows(self) -> Indices:
+        """Return [pairs]: the number of each pair's window in the corpus, or NO_WINDOW."""
         windows = MentionPairs.unpack(np.where(self.has_window, self.mention_pair, 0)).window
         return np.where(self.has_window, windows, NO_WINDOW)
 
     def statistics(self) -> Array:
-        """[2, pairs, STATISTICS], each of about unit size."""
+        """Return [2, pairs, STATISTICS]: each end's features from the counts, of about unit size.
+
+        Let n be the documents in which the pair is close, within one sentence, or together at all
+        (its support). Let f and g be the documents that mention this end and the other, and N all
+        documents. The columns are zero for a pair without text, and otherwise:
+
+            0     1
+            1-3   log(1 + n), for each n
+            4-6   log((n + 0.5) / (f * g / N + 0.5)), a smoothed PMI, for each n
+            7     2 * sqrt(support / (f + 1))
+            8, 9  log(f) / 4 and log(N) / 8
+        """
         result = np.zeros((2, len(self), STATISTICS), np.float32)
         close, same_sentence, consecutive, *ends, documents = self.counts[self.has_text].T * 1.0
         within, support = close + same_sentence, close + same_sentence + consecutive

@@ -1,40 +1,43 @@
-"""Facts that say of a pair, in other words, what its own fact would say."""
+"""Counts the known facts that paraphrase a fact about a pair of concepts."""
 
 import numpy as np
 import scipy.sparse
 
 from kbcomplete.relations import RelationSet
-from kbcomplete.util.arrays import Array, find
+from kbcomplete.util.arrays import Array, Indices, find
 
 
 class CountsByKey:
-    """A sparse row of sums for each integer key. A key that was never given has zeros."""
+    """Maps integer keys to sparse rows of `width` sums. An unknown key gives a row of zeros.
 
-    def __init__(self, keys: Array, columns: Array, values: Array, width: int) -> None:
+    Each values[i] is added to column columns[i] of the row for keys[i].
+    """
+
+    def __init__(self, keys: Array, columns: Indices, values: Array, width: int) -> None:
         self._keys, rows = np.unique(keys, return_inverse=True)
         shape = (len(self._keys) + 1, width)
         self._rows = scipy.sparse.csr_array((values, (rows, columns)), shape, np.float32)
 
     def __getitem__(self, keys: Array) -> scipy.sparse.csr_array:
-        found, places = find(self._keys, keys)
-        return self._rows[np.where(found, places, len(self._keys))]
+        found, indices = find(self._keys, keys)
+        return self._rows[np.where(found, indices, len(self._keys))]
 
 
 class ParaphraseCounts:
-    """Counts the edges from a concept or its forms to another's forms, and to phrases with it.
+    """Counts the edges from one node's word forms to another's, and to phrases that contain those.
 
-    So `dogs CapableOf barking` and `dog CapableOf bark loudly` both speak for (dog, bark).
+    So `dogs CapableOf barking` and `dog CapableOf bark loudly` are both evidence for (dog, bark).
 
-    Concepts are places in `rows`, their rows in the table of vectors, and `groups` numbers
-    them by their stems. `own` and `borrowed` are edges as (concept, type, the neighbour's row).
-    `naming` is [rows, 2 * groups]: 1 where a row is a form of a group, then the weight with
-    which it contains one.
+    `rows` and `groups` are [nodes]: each node's row in the table of vectors, and its stem group.
+    `own` and `borrowed` are the edges of the nodes and of their other word forms, as [3, edges]:
+    the node, the edge type and the neighbour's row. `naming` is [table rows, 2 * stem groups]: 1
+    where a row's name is a form of a group, then the weight with which it contains one.
     """
 
     def __init__(
         self,
-        rows: Array,
-        groups: Array,
+        rows: Indices,
+        groups: Indices,
         own: Array,
         borrowed: Array,
         naming: scipy.sparse.csr_array,
@@ -54,8 +57,12 @@ class ParaphraseCounts:
         )
         self._own = CountsByKey(own[0] << 32 | own[2], folded[own[1]], np.ones(own.shape[1]), width)
 
-    def __call__(self, one: Array, other: Array) -> Array:
-        """[pairs, 2, edge types], as `one` sees them. The pair's own edges do not count."""
+    def __call__(self, one: Indices, other: Indices) -> Array:
+        """Return [pairs, 2, edge types]: log(1 + 2 * count), by the edge type at the node `one`.
+
+        Channel 0 counts the edges to a form of `other`, and channel 1 sums the weights of those to
+        phrases that contain one. The pair's own edges do not count.
+        """
         counts = self._all[one << 32 | self._groups[other]]
         counts = counts - self._own[one << 32 | self._rows[other]]
         counts.data = np.log1p(2 * counts.data)

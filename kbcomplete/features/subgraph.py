@@ -1,4 +1,4 @@
-"""The part of the graph around some concepts, read from Neo4j once, and its features of pairs."""
+"""Fetches the subgraph around some concepts from Neo4j once, and computes pair features on it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,34 +19,35 @@ from kbcomplete.graph.sampling.sampler import Neo4jSampler
 from kbcomplete.model.device import out_of_memory
 from kbcomplete.util.arrays import Array, ConceptIds, Indices, PairKeys, find, pair_ends, pair_keys
 
-#: The most edges of a concept that pair features read. They are computed once, not in each step.
+#: Pair features read up to this many edges of a concept. They are computed once, not in each step.
 MOST_EDGES_READ = 1000
 
 
 class MaskedView(NamedTuple):
-    """The inputs that all pairs of a concept share, with the edges of some pairs masked."""
+    """Holds the inputs that all pairs of a concept share, with the edges of some pairs masked."""
 
     sampler: Neo4jSampler
-    #: As `PairBatch.degrees`, by node.
+    #: [nodes, edge types + 1]: the values for `PairBatch.degrees`.
     degrees: Array
 
 
 @dataclass(frozen=True)
 class Subgraph:
-    """Some concepts, called its nodes, with their edges and the vectors of all that these reach.
+    """Holds some concepts (its nodes), their edges, and the vectors of all that these reach.
 
-    A node is a position in `concepts`, and a pair is given as two nodes. No feature of a pair
-    sees that pair's own edges. `fetch_subgraph` makes one, and nothing changes it afterwards.
+    A node is a position in `concepts`, and a pair is given as two nodes. No feature of a pair sees
+    that pair's own edges. `fetch_subgraph` makes one, and nothing changes it afterwards.
     """
 
     inputs: ModelInputs
-    #: By node: the concept's id, in ascending order, and its name.
+    #: [nodes] each: the concept's id, in ascending order, and its name.
     concepts: ConceptIds
     names: list[str]
     table: VectorTable
     sampler: Neo4jSampler
     #: [3, edges]: the node, the edge type, and the neighbour's row in `table`.
     edges: Array
+    #: [edges]: the pair of concepts that each edge joins.
     edge_keys: PairKeys
     word_forms: WordForms
     #: Like `edges`, for the edges that each node borrows from its other word forms.
@@ -56,12 +57,12 @@ class Subgraph:
 
     @cached_property
     def rows(self) -> Indices:
-        """By node: its row in `table`."""
+        """Return [nodes]: each node's row in `table`."""
         return self.table.concept_rows(self.concepts)
 
     @cached_property
     def degrees(self) -> Array:
-        """By node: its number of edges, up to MOST_EDGES_READ."""
+        """Return [nodes]: each node's number of edges, up to MOST_EDGES_READ."""
         return np.bincount(self.edges[0], minlength=len(self.concepts))
 
     @cached_property
@@ -79,7 +80,7 @@ class Subgraph:
 
     @cached_property
     def vectors_on_device(self) -> torch.Tensor:
-        """The table's vectors where the model runs. All batches share this one copy."""
+        """Return the table's vectors on the model's device. All batches share this one copy."""
         try:
             return self.table.vectors.to(self.inputs.device)
         except torch.OutOfMemoryError as error:
@@ -99,7 +100,10 @@ class Subgraph:
         return np.searchsorted(own, keys, "right") - np.searchsorted(own, keys)
 
     def view(self, masked: PairKeys, draw: int = 0) -> MaskedView:
-        """Mask the edges of some sorted pairs. Each `draw` keeps other edges of the hubs."""
+        """Return a sampler and degrees that leave out the edges of the sorted `masked` pairs.
+
+        Where a concept has more edges than the GCN reads, each `draw` picks another sample of them.
+        """
         owners, types, _ = self.edges[:, ~find(masked, self.edge_keys)[0]]
         width = self.inputs.relations.edge_types + 1
         degrees = np.bincount(owners * width + types, minlength=len(self.concepts) * width)
@@ -109,7 +113,7 @@ class Subgraph:
         return MaskedView(self.sampler.masking(masked, draw), np.log1p(degrees, dtype=np.float32))
 
     def cosines(self, pairs: Indices) -> Array:
-        """Return the cosine between the vectors of each pair's two ends."""
+        """Return [pairs]: the cosine between the vectors of the two nodes in `pairs` [pairs, 2]."""
         vectors = self.table.vectors[self.rows]
         parts = torch.from_numpy(pairs).split(2048)
         return torch.cat([torch.linalg.vecdot(*vectors[part.T]) for part in parts]).numpy()
@@ -119,7 +123,7 @@ class Subgraph:
         return np.asarray(1 / np.log(2 + self.table.degrees[middles]))
 
     def similarity(self, pairs: Indices) -> Array:
-        """Return [2, pairs, 3, edge types]: how like the other end each end's neighbours are.
+        """Return [2, pairs, 3, edge types]: how similar each end's neighbours are to the other end.
 
         The channels are the maximum and the soft sum of `Adjacency.similarity`, and then the soft
         sum over the borrowed edges.
@@ -131,7 +135,11 @@ class Subgraph:
         return result
 
     def name_features(self, one: Indices, other: Indices) -> Array:
-        """Return [pairs, NAME_FEATURES]: what two nodes' names have in common, as `one` sees it."""
+        """Return [pairs, NAME_FEATURES]: how the name of node `one` relates to that of `other`.
+
+        The columns are the seven of `Spelling`, whether both are in one stem group, log(1 +
+        compounds of the two), and log(1 + edges that `one` borrows) / 2.
+        """
         columns = [
             *self._spelling(one, other),
             self.word_forms.groups[one] == self.word_forms.groups[other],
@@ -176,6 +184,7 @@ def fetch_subgraph(
     )
 
     def edges_of(nodes: Indices, ids: ConceptIds) -> Array:
+        """Return [3, edges] for the concepts `ids`: the node, the type and the neighbour's id."""
         hop = sampler.hop(ids if settings.reads_graph else ids[:0], MOST_EDGES_READ)
         return np.stack(
             [np.repeat(nodes[: len(hop.counts)], hop.counts), hop.types, hop.neighbours]

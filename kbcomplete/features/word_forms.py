@@ -1,4 +1,4 @@
-"""Grouping concepts that are forms of one word or phrase: swim, swimming and swimmers."""
+"""Groups the concepts that are forms of one word or phrase, such as swim, swimming and swimmers."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,10 +16,11 @@ Stems = tuple[str, ...]
 
 
 class WordForms:
-    """The stem groups of a subgraph's nodes. A group holds the concepts with the same stems.
+    """Sorts a subgraph's nodes into stem groups, each of the concepts with the same stems.
 
-    `found` has the names and ids of the concepts that begin with one of the `guesses` at the forms
-    of a node's first word. What a node gets does not depend on which other nodes there are.
+    `guesses` maps the first word of each node's name to its possible word forms. `found` has the
+    ids, by name, of the graph's concepts that begin with one of those. What a node gets does not
+    depend on which other nodes there are.
     """
 
     def __init__(
@@ -30,7 +31,7 @@ class WordForms:
         found: Mapping[str, int],
     ) -> None:
         self._numbers: dict[Stems, int] = {}
-        #: By node: the number of its stem group.
+        #: [nodes]: the number of each node's stem group.
         self.groups = np.array(
             [self._numbers.setdefault(stems(name), len(self._numbers)) for name in names], np.int64
         )
@@ -62,7 +63,7 @@ class WordForms:
         self._compounds = CountsByKey(keys, np.zeros_like(keys), np.ones(len(keys)), 1)
 
     def compounds(self, one: Indices, other: Indices) -> Array:
-        """Count the concepts that start with `one` and go on to name `other`, like `tennis ball`."""
+        """Count the concepts that start with `one` and then name `other`, like `tennis ball`."""
         return np.asarray(self._compounds[one << 32 | self.groups[other]].toarray()[:, 0])
 
     def groups_of(self, names: Sequence[str]) -> Indices:
@@ -95,7 +96,7 @@ class WordForms:
 
 
 def find_word_forms(graph: Graph, concepts: ConceptIds, names: Sequence[str]) -> WordForms:
-    """Ask the graph for the other forms of these concepts, and for compounds that begin with them."""
+    """Fetch the other word forms of these concepts, and the compounds that begin with them."""
     guesses = {word: spellings(word) for word in set(map(_first_word, names))}
     found = concepts_starting_with(graph, sorted(set().union(*guesses.values())), proposed=False)
     return WordForms(concepts, names, guesses, found)

@@ -1,1 +1,1 @@
-"""The table of candidates, the stages that it passes through, and the commands that run them."""
+"""Finds candidate facts, by passing a candidate table through a pipeline of stages."""

@@ -1,4 +1,4 @@
-"""`mine`: a corpus's pairs go through the pipeline, and into the graph as candidates."""
+"""Implements `mine`, which scores a corpus's pairs and writes the best facts as candidates."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -29,13 +29,17 @@ from kbcomplete.util.outputs import Output
 
 @dataclass(frozen=True)
 class MiningResult:
-    #: Best first, whether new or pending from an earlier run, with this corpus's evidence alone.
+    """Reports what one call of `mine` found, and which model it used."""
+
+    #: The candidates, best first, whether new or pending from an earlier run. They carry this
+    #: corpus's evidence alone.
     candidates: list[Candidate]
     #: How many of them the graph gained: none in a dry run.
     added: int
     model: StoredModel
     #: Whether the model was trained for this run.
     trained: bool
+    #: The corpus's numbers of documents, of sentences, and of pairs of concepts that co-occur.
     documents: int
     sentences: int
     pairs: int
@@ -85,7 +89,7 @@ def mine(
 
 
 def _context_for(inputs: ModelInputs, selection: Selection) -> Context:
-    """Get a model for the linked corpus, training one if none fits, and make the stages' context."""
+    """Load or train a model for the linked corpus, and make the context that the stages read."""
     assert inputs.text
     known = index_facts(inputs.graph, inputs.corpus_concepts, inputs.relations)
     model = model_for(inputs, needs_text=inputs.text.can_teach(known))
@@ -94,7 +98,7 @@ def _context_for(inputs: ModelInputs, selection: Selection) -> Context:
 
 
 def _revisited(queue: CandidateTable, context: Context) -> CandidateTable:
-    """Score and explain the other pending candidates that this corpus says something about.
+    """Score and explain the pending candidates outside `queue` whose ends co-occur in this corpus.
 
     One whose pair has gained a typed fact cannot be scored, and gets NaN.
     """

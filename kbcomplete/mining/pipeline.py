@@ -1,7 +1,7 @@
-"""The order of the stages, which `mine`, `predict` and `evaluate` share.
+"""Runs the stages in order. `mine`, `predict` and `evaluate` share this pipeline.
 
 To add a stage, write a function from a table and a context to a table in a new file in `stages/`,
-and name it in one of the lists here. Cheap stages come first and shorten the table for dear ones.
+and name it in one of the lists here. Cheap stages come first, to shorten the table for costly ones.
 """
 
 from collections.abc import Iterable, Iterator, Mapping

@@ -1,4 +1,4 @@
-"""Completing or scoring one fact, with no corpus."""
+"""Implements `predict`, which completes or scores one fact with no corpus."""
 
 from dataclasses import dataclass
 from typing import Unpack
@@ -20,19 +20,22 @@ from kbcomplete.mining.stages.propose import all_triples
 from kbcomplete.mining.table import CandidateTable, Context
 from kbcomplete.settings import BEST_CONNECTED, ModelOptions, ModelSettings, Selection
 from kbcomplete.training.graph_model.obtaining import model_for
-from kbcomplete.util.arrays import Array, ConceptIds
+from kbcomplete.util.arrays import ConceptIds, Indices
 
 _SHORTLIST = 300
 
 
 @dataclass(frozen=True)
 class Prediction:
+    """Holds one triple that `predict` returns, with its confidence."""
+
     head: str
     relation: str
     tail: str
     confidence: float
     #: Whether the graph has this fact.
     known: bool
+    #: Two-hop paths of known facts between the two ends, as text.
     paths: list[str]
 
 
@@ -46,10 +49,11 @@ def predict(
     unfiltered: bool = False,
     **options: Unpack[ModelOptions],
 ) -> list[Prediction]:
-    """The best triples that fill in what is None. The phrases need not be in the graph.
+    """Return the best triples that fill in the arguments that are None.
 
-    Trains a model on the graph if none fits. Unless `unfiltered`, a relation left open is a typed
-    one, and an end left open is not filled in about a group of people, or with one.
+    The phrases need not be in the graph. Trains a model on the graph if none fits. Unless
+    `unfiltered`, an open relation is filled only with typed ones, and if an end is open, neither
+    the given end nor the answer may name a protected group.
     """
     settings, phrases = ModelSettings.of(options), _checked_phrases(head, tail, top, unfiltered)
     relations = relations_of(graph)
@@ -70,9 +74,9 @@ def predict(
 
 
 def _checked_phrases(head: str | None, tail: str | None, top: int, unfiltered: bool) -> list[str]:
-    """Return the ends that are given, and refuse a question that cannot or should not be answered."""
-    typed_in = [phrase for phrase in (head, tail) if phrase is not None]
-    given = [spellings_of(phrase)[-1] for phrase in typed_in]
+    """Return the given ends, and refuse a question that cannot or should not be answered."""
+    phrases = [phrase for phrase in (head, tail) if phrase is not None]
+    given = [spellings_of(phrase)[-1] for phrase in phrases]
     if not all(given):
         raise InputError("A phrase is empty.")
     if not given or len(set(given)) < len(given) or top < 1:
@@ -82,11 +86,11 @@ def _checked_phrases(head: str | None, tail: str | None, top: int, unfiltered: b
             f"Guesses about {given[0]!r} could be stereotypes of a group of people. "
             "Pass --unfiltered to see them."
         )
-    return typed_in
+    return phrases
 
 
 def _other_ends(
-    inputs: ModelInputs, given: int, edge_types: Array, top: int, unfiltered: bool
+    inputs: ModelInputs, given: int, edge_types: Indices, top: int, unfiltered: bool
 ) -> ConceptIds:
     """Shortlist the English concepts that could fill the open end."""
     graph = inputs.graph
@@ -102,7 +106,7 @@ def _other_ends(
 
 
 def _as_predictions(table: CandidateTable, context: Context) -> list[Prediction]:
-    """Name each row's ends in the order in which they were asked, even for a symmetric relation."""
+    """Turn rows into predictions, whose ends stay in the order asked, even if symmetric."""
     names = context.subgraph.names
     known = context.known.contains(table["head"], table["relation"], table["tail"])
     columns = (context.ends(table), table["relation"], table["confidence"], known, table["paths"])

@@ -1,11 +1,12 @@
-"""Concepts about which no general claim is proposed by default."""
+"""Recognises protected groups of people and slurs, about which nothing is proposed by default."""
 
 import codecs
 import re
 
 from kbcomplete.corpus.words import FUNCTION_WORDS, lemma, word_set
 
-#: Captions name who is on screen, and ConceptNet holds stereotypes for a model to imitate.
+#: Words for protected groups. Captions often name who is on screen, and ConceptNet holds
+#: stereotypes that a model would imitate.
 GROUPS = word_set(
     """
     man woman boy girl lady guy male female gentleman wife husband girlfriend boyfriend housewife
@@ -22,7 +23,7 @@ GROUPS = word_set(
     syrian thai turk turkish ukrainian vietnamese blacks whites
     """
 )
-# In ROT13, so that nobody has to read them.
+# The slurs are written in ROT13, so that nobody has to read them.
 _SLURS = word_set(
     codecs.decode(
         """
@@ -36,12 +37,12 @@ _SLURS = word_set(
     )
 )
 #: With any word before them, these name a group: `black people`, `old person`.
-_PEOPLE = word_set("people person folk kid child adult teenager youth")
-#: These name a group where they do or want something.
+_PERSON_NOUNS = word_set("people person folk kid child adult teenager youth")
+#: As the head of a fact these can stand for a group, so `diversify` allows them only IsA there.
 COLOURS = word_set("black white brown yellow")
 
 #: A phrase that ends in one of these is about a thing, whatever word comes first: `french fries`.
-#: Things are listed, and not people, so that a word which nobody thought of stays barred.
+#: The list names things rather than people, so that a phrase which nobody thought of stays barred.
 _THINGS = word_set(
     """
     bacon bagel barbecue basil bean beef beer biscuit bread broccoli brownie bun butter cabbage cake
@@ -59,26 +60,26 @@ _THINGS = word_set(
     terrier tree violet wolfhound
     """
 )
-#: The words after which a word for people means a thing.
+#: Each key is a word for a group, but means a thing after one of these words: `egg whites`.
 _THING_BEFORE = {
     "whites": word_set("egg eye chef cricket laundry tennis scallion onion"),
     "blind": word_set("window roller venetian duck hunting"),
     "dwarf": word_set("red white brown"),
 }
-#: These are no people, though their lemmas are among GROUPS.
-_NEVER_PEOPLE = word_set("blinds blinded blinding dwarfed dwarfing manned manning guyed")
+#: These words name no group, though their lemmas are among GROUPS.
+_NEVER_GROUPS = word_set("blinds blinded blinding dwarfed dwarfing manned manning guyed")
 
 
 def names_a_group(name: str) -> bool:
-    """Say whether a phrase names a group of people, is about one, or contains a slur."""
+    """Say whether a phrase names a protected group, is about one, or contains a slur."""
     words = re.sub("[-_/]", " ", name).split()
     forms = [
-        set() if word in _NEVER_PEOPLE else {word, lemma(word), word.removesuffix("s")}
+        set() if word in _NEVER_GROUPS else {word, lemma(word), word.removesuffix("s")}
         for word in words
     ]
     if any(not _SLURS.isdisjoint(one) for one in forms):
         return True
-    if any(not _PEOPLE.isdisjoint(one) for one in forms[1:]) or words == ["poles"]:
+    if any(not _PERSON_NOUNS.isdisjoint(one) for one in forms[1:]) or words == ["poles"]:
         return True
     if len(words) > 1 and _names_a_thing(words):
         return False
@@ -88,7 +89,7 @@ def names_a_group(name: str) -> bool:
 def _names_a_thing(words: list[str]) -> bool:
     """Say whether a compound such as `swiss cheese` or `egg whites` is a thing and not people."""
     *modifiers, head = words
-    # With a function word it is a clause such as `woman in the bath`.
+    # A phrase with a function word is no compound but a clause, such as `woman in the bath`.
     if len(words) > 4 or not FUNCTION_WORDS.isdisjoint(words):
         return False
     if modifiers[-1] in _THING_BEFORE.get(head, ()):

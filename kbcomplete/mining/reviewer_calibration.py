@@ -1,4 +1,4 @@
-"""Turning the model's scores into the chance that this graph's reviewers accept a fact."""
+"""Turns the model's scores into the chance that this graph's reviewers accept a fact."""
 
 from collections.abc import Mapping
 
@@ -7,19 +7,22 @@ import numpy as np
 from kbcomplete.facts import Triple
 from kbcomplete.graph.candidates import Stored
 from kbcomplete.relations import RelationSet
-from kbcomplete.util.arrays import Array
+from kbcomplete.util.arrays import Array, Indices
 
+#: Calibration needs this many decisions, and this many each of accepted and rejected candidates.
 #: Someone who only ever accepts, and skips the rest, has said nothing about the odds.
 FEWEST_DECISIONS, FEWEST_OF_EACH = 30, 5
-#: The prior, in logits: of the ceiling, of the offset, and of each relation's own offset.
+#: The means and standard deviations of the normal priors, in logits: for the ceiling, for the
+#: shared offset, and for each relation's own offset.
 _MEANS = (3.0, 0.0, 0.0)
 _SPREADS = (2.0, 1.5, 0.3)
 
 
 class ReviewerCalibration:
-    """Fits a ceiling, and shifts the scores' logits by relation.
+    """Fits P(accepted) = ceiling * sigmoid(logit(score) + the relation's offset) to the feedback.
 
-    It fits no slope: one that suits the reviewed top of the queue overrates all that lies below.
+    It fits no slope, as one that suits the reviewed top of the queue overrates all that lies below.
+    With too few decisions, `applies` is false and scores are left as they are.
     """
 
     def __init__(self, stored: Mapping[Triple, Stored], relations: RelationSet) -> None:
@@ -37,7 +40,7 @@ class ReviewerCalibration:
                 _logit(scores), numbers.astype(int), accepted, len(relations)
             )
 
-    def confidence(self, scores: Array, relations: Array) -> Array:
+    def confidence(self, scores: Array, relations: Indices) -> Array:
         """Return ceiling * sigmoid(logit(score) + the relation's offset), for each triple."""
         if not self.applies:
             return scores
@@ -49,7 +52,7 @@ class ReviewerCalibration:
         if not self.applies or not confidence:
             return confidence
         logit = _logit(np.array(confidence / self._ceiling)) - self._offsets.max()
-        return 0.999 * float(_sigmoid(logit))  # a little lower, for rounding
+        return 0.999 * float(_sigmoid(logit))  # The factor leaves room for rounding errors.
 
 
 def _logit(scores: Array) -> Array:
@@ -61,22 +64,31 @@ def _sigmoid(logits: Array) -> Array:
     return np.asarray(1 / (1 + np.exp(-logits)))
 
 
-def _fit(logits: Array, relations: Array, accepted: Array, count: int) -> tuple[float, Array]:
+def _fit(logits: Array, relations: Indices, accepted: Array, count: int) -> tuple[float, Array]:
+    """Return the most probable ceiling, and [count]: the total offset of each relation.
+
+    `logits`, `relations` and `accepted` (1 or 0) have an entry for each decision.
+    """
     from scipy.optimize import minimize
 
     means, spreads = (np.repeat(prior, [1, 1, count]) for prior in (_MEANS, _SPREADS))
 
     def cost(weights: Array) -> tuple[float, Array]:
-        ceiling, below = (
+        """Return the negative log posterior and its gradient.
+
+        `weights` is [2 + count]: the ceiling's logit, the shared offset, and each relation's own.
+        """
+        ceiling, uncapped = (
             _sigmoid(weights[0]),
             _sigmoid(logits + weights[1] + weights[2:][relations]),
         )
-        chance, strain = ceiling * below, (weights - means) / spreads
+        chance, z_scores = ceiling * uncapped, (weights - means) / spreads
         likelihood = np.where(accepted, chance, 1 - chance)
-        pull = np.where(accepted, -1, chance / likelihood)  # the gradient in log(chance)
-        by_relation = np.bincount(relations, pull * (1 - below), count)
-        gradient = np.r_[pull.sum() * (1 - ceiling), by_relation.sum(), by_relation]
-        return strain @ strain / 2 - np.log(likelihood).sum(), gradient + strain / spreads
+        # This is the derivative of -log(likelihood) with respect to log(chance).
+        slopes = np.where(accepted, -1, chance / likelihood)
+        by_relation = np.bincount(relations, slopes * (1 - uncapped), count)
+        gradient = np.r_[slopes.sum() * (1 - ceiling), by_relation.sum(), by_relation]
+        return z_scores @ z_scores / 2 - np.log(likelihood).sum(), gradient + z_scores / spreads
 
     weights = minimize(cost, means, jac=True, bounds=[(-20, 20)] * len(means)).x
     return float(_sigmoid(weights[0])), weights[1] + weights[2:]

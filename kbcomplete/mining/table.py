@@ -1,4 +1,4 @@
-"""The table of candidates that passes through the stages, and the context that they all read."""
+"""Defines the candidate table that passes through the stages, and the context that they read."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ ANY_RELATION = -1
 
 @dataclass(frozen=True)
 class CandidateTable:
-    """Named columns of equal length, with a row for each candidate. No method changes a table.
+    """Holds named columns with a row for each candidate. No method changes a table.
 
     | column | meaning | added by |
     |---|---|---|
@@ -77,7 +77,7 @@ class CandidateTable:
 
 @dataclass(frozen=True)
 class Context:
-    """What is fixed during one command, for any stage to read."""
+    """Holds what stays fixed during one command, for any stage to read."""
 
     #: Its nodes are the ends of all candidates, and its `inputs` have the graph and the corpus.
     subgraph: Subgraph
@@ -85,7 +85,7 @@ class Context:
     #: The graph's facts among those ends.
     known: FactIndex
     selection: Selection
-    #: The candidates that are in the graph already, and what their decisions teach.
+    #: The candidates that are in the graph already, and the calibration fitted to their decisions.
     stored: Mapping[Triple, Stored]
     calibration: ReviewerCalibration
     #: The names of the concepts that have no fact: the corpus's new phrases, and proposed ones.
@@ -97,7 +97,7 @@ class Context:
 
     @property
     def text(self) -> LinkedCorpus:
-        """The linked corpus, for the commands that have one."""
+        """Return the linked corpus. Only a command that has one may ask for it."""
         assert self.subgraph.inputs.text
         return self.subgraph.inputs.text
 
@@ -106,7 +106,7 @@ class Context:
         return self.subgraph.nodes(np.stack([table["head"], table["tail"]], axis=1))
 
     def numbered(self, triples: Iterable[Triple]) -> Array:
-        """Return rows of head id, relation number and tail id, for the triples among the nodes."""
+        """Return [triples, 3]: head id, relation number and tail id, where both ends are nodes."""
         ids = dict(zip(self.subgraph.names, self.subgraph.concepts.tolist(), strict=True))
         rows = [
             (ids[head], self.relations.numbers[relation], ids[tail])

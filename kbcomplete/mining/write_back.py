@@ -1,4 +1,4 @@
-"""Writing a mine's results into the graph, merged with the candidates that are there."""
+"""Writes a mining run's results into the graph, merged with the candidates that are there."""
 
 import math
 from collections.abc import Mapping
@@ -18,6 +18,7 @@ from kbcomplete.server.managed import writing_turn
 from kbcomplete.training.store import name_for
 from kbcomplete.util.progress import log
 
+#: Stands in for the stored state of a candidate that the graph does not have yet.
 _NEW = Stored("pending", False, confidence=0, score=0, scored_on=0, support=0, corpora=[])
 
 
@@ -34,7 +35,8 @@ def write_back(
     graph.announce(f"Writing {len(queue):,} candidates to")
     with writing_turn(graph.home):
         require_unchanged(graph, inputs.state)
-        stored = stored_candidates(graph)  # again, as others may have mined or decided since
+        # They are read again, as other commands may have mined or decided since this one began.
+        stored = stored_candidates(graph)
         proposed = _merged(queue, stored, support, context)
         others = _unchanged(stored) | _merged(revisited, stored, support, context)
         edges = _calibrated(others | proposed, stored, context.relations)
@@ -64,14 +66,14 @@ def _describe_run(context: Context) -> tuple[str, dict[str, object]]:
         context.text.corpus,
         asdict(context.selection),
     )
-    del selection["answers_question"]  # it is no option of a mine
+    del selection["answers_question"]  # It is not an option of `mine`.
     about = {"corpus": corpus.digest, "model": context.model.stored.folder.name}
     run = about | asdict(inputs.settings) | {"vectors": inputs.embedder.identity} | selection
     return name_for(run), run | {"files": corpus.source_names}
 
 
 def _unchanged(stored: Mapping[Triple, Stored]) -> dict[Triple, Edge]:
-    """Return an edge for each pending candidate that would leave it as it is."""
+    """Return each pending candidate as an `Edge` that would change nothing if it were written."""
     return {
         triple: Edge(
             triple, one.confidence, one.score, one.scored_on, one.support, one.corpora, [], None
@@ -84,11 +86,11 @@ def _unchanged(stored: Mapping[Triple, Stored]) -> dict[Triple, Edge]:
 def _merged(
     table: CandidateTable, stored: Mapping[Triple, Stored], support: Support, context: Context
 ) -> dict[Triple, Edge]:
-    """Merge each row into its stored candidate, if it has one.
+    """Return an `Edge` for each row, merged with its stored candidate if it has one.
 
-    The support grows by the documents that the candidate has not counted yet. The score is that of
-    the corpus that says most about the pair. The paper's network finds far fewer facts, so its
-    scores never replace the default network's.
+    The support grows by the documents that the candidate has not counted yet. The score comes from
+    the corpus in which the pair has the most support. The paper's network finds far fewer facts, so
+    its scores never replace the default network's.
     """
     inputs, triples = context.subgraph.inputs, context.triples(table)
     before = [stored.get(triple, _NEW) for triple in triples]

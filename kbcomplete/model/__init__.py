@@ -1,1 +1,1 @@
-"""Tensors in, tensors out: no files and no database."""
+"""Defines the graph model's networks and loss. They work on tensors, with no files or database."""

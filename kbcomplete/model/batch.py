@@ -1,4 +1,4 @@
-"""What the network reads."""
+"""Defines the batch of concept pairs that the network reads, and its training targets."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
@@ -13,56 +13,68 @@ STATISTICS, NAME_FEATURES, SIMILARITY_CHANNELS = 10, 10, 5
 
 @dataclass(frozen=True)
 class PairBatch:
-    """Concept pairs, with their neighbourhoods and sentences. Each distinct thing is here once."""
+    """Holds a batch of concept pairs, with their subgraph, their features and their sentences.
 
-    #: [rows, vector size]: phrase vectors. `nodes` and `tokens` are rows of this table.
+    Each distinct concept, window and phrase is stored once, and pairs refer to it by index. A first
+    dimension of 2 stands for a pair's two ends, the one with the lower concept id first.
+    """
+
+    #: [rows, vector size]: phrase vectors. `nodes` and `tokens` hold rows of this table.
     vectors: Tensor
 
-    #: The PyG sample around the pairs' concepts, which come first among the nodes.
+    #: [nodes]: each sampled node's row in `vectors`. The pairs' own concepts come first.
     nodes: Tensor
+    #: [2, edges]: the source and target node of each edge, sorted by target as the GCN needs.
     edge_index: Tensor
+    #: [edges]: each edge's relation and direction, numbered as in `RelationSet`.
     edge_type: Tensor
+    #: The number of nodes and of edges that each hop adds. The nodes begin with hop 0.
     nodes_by_hop: list[int]
     edges_by_hop: list[int]
-    #: [concepts, edge types + 1]: log counts of edges, then a mark for a concept that is new.
+    #: [concepts, edge types + 1]: log(1 + the number of edges) of each type. The last column is
+    #: above 0 only for a concept with no edges, which marks it as new.
     degrees: Tensor
     #: [concepts, detail size]: vectors from a larger encoder, if there is one.
     details: Tensor
 
-    #: [2, pairs]: each end's place among the nodes.
+    #: [2, pairs]: the index of each end in `nodes`.
     ends: Tensor
-    #: [2, pairs, SIMILARITY_CHANNELS, edge types]: `Subgraph.similarity`, then `ParaphraseCounts`.
+    #: [2, pairs, SIMILARITY_CHANNELS, edge types]: three channels of neighbour similarity
+    #: (`Subgraph.similarity`), then two of paraphrase counts (`ParaphraseCounts`).
     similarity: Tensor
     #: [2, pairs, NAME_FEATURES]: what the two names have in common.
     name_features: Tensor
-    #: [2, pairs, STATISTICS]: counts and PMI as each end sees them; zero without a corpus.
+    #: [2, pairs, STATISTICS]: counts and PMI, from `Pairs.statistics`. Zero without a corpus.
     statistics: Tensor
 
-    #: [paths]: the pair that a two-hop path joins, in order, and its Adamic-Adar weight.
+    #: [paths] each: the pair that a two-hop path joins (ascending), and its Adamic-Adar weight.
     path_pair: Tensor
     path_weight: Tensor
     #: [2, paths]: the type of the path's edge at each end.
     path_types: Tensor
 
-    #: [windows, tokens] and [windows]: two consecutive sentences a row.
+    #: [windows, tokens], padded on the right, and [windows]. A window is two consecutive sentences.
     tokens: Tensor
     lengths: Tensor
-    #: [phrases, 5], as `DilatedCNN` takes them.
+    #: [phrases, 5]: each phrase's window, its start and end, and its sentence's start and end.
     spans: Tensor
-    #: [2, pairs]: one more than each end's place among the spans, or 0 without a sentence.
+    #: [2, pairs]: 1 + each end's index in `spans`, or 0 for a pair without a window.
     end_spans: Tensor
 
     @property
     def has_text(self) -> Tensor:
+        """Return [pairs]: whether each pair has corpus statistics."""
         return self.statistics[0, :, 0] > 0
 
     def concept_vectors(self) -> Tensor:
+        """Return [concepts, vector size]: the vectors of the pairs' own concepts."""
         return self.vectors[self.nodes[: len(self.degrees)]]
 
     def by_layer(self) -> Iterator[tuple[Tensor, Tensor, int]]:
-        """For each GCN layer: its edges, their types, and the number of nodes that they lead to.
+        """Yield each GCN layer's `edge_index`, `edge_type` and number of target nodes.
 
-        The first layer's sources are rows of `vectors`, so that it reads the table in place.
+        The first layer reads the edges of all hops, and each later one reads a hop less. The first
+        layer's sources are rows of `vectors`, so that it reads that table without a copy.
         """
         source, target = self.edge_index
         edge_index = torch.stack([self.nodes[source], target])
@@ -72,7 +84,7 @@ class PairBatch:
             edge_index = self.edge_index
 
     def part(self, start: int, stop: int) -> Self:
-        """Some of the pairs, with all of the concepts and sentences."""
+        """Return the pairs from `start` to `stop`, with all of the batch's concepts and windows."""
         first, last = torch.searchsorted(
             self.path_pair, self.path_pair.new_tensor([start, stop])
         ).tolist()
@@ -96,9 +108,13 @@ class PairBatch:
 
 @dataclass(frozen=True)
 class Targets:
-    #: [2, pairs, relations]: 1 where the graph has the fact from that end, -1 where it is rejected.
+    """Holds the labels of a batch's pairs, and the correction for how they were sampled."""
+
+    #: [2, pairs, relations], with that end as the head: 1 where the graph has the fact, -1 where a
+    #: reviewer rejected it, and 0 elsewhere.
     facts: Tensor
-    #: [pairs]: the log of how much commoner linked pairs are in the sample than among its like.
+    #: [pairs]: the log of the factor by which sampling raised the odds that such a pair is linked.
+    #: The loss adds it to the logit, so that the model learns the odds before sampling.
     sampling_shift: Tensor
 
     def to(self, device: torch.device) -> "Targets":

@@ -1,4 +1,4 @@
-"""Making confidences mean what they say, on pairs that training never saw."""
+"""Calibrates the network's logits by Platt scaling, on pairs that training never saw."""
 
 import torch
 from torch import Tensor
@@ -7,14 +7,18 @@ from kbcomplete.model.batch import Targets
 from kbcomplete.model.loss import LISTED_SHARE, Scores, loss
 from kbcomplete.relations import RelationSet
 
-#: How firmly the fit holds to its start, which matters where few pairs are held out.
+#: The weights of an L2 penalty that holds each fitted value (those of UNCALIBRATED, then the logit
+#: of the listed share) near its start. It matters where few pairs are held out.
 _PRIOR_WEIGHTS = torch.tensor([5.0, 1.0, 5.0, 1.0, 0.5])
-#: Slope and offset for whether a pair is linked, then for its relations.
+#: The slope and offset for the logit that a pair is linked, then for its relations' logits.
 UNCALIBRATED = torch.tensor([1.0, 0.0, 1.0, 0.0])
 
 
 def calibrated(scores: Scores, parameters: Tensor) -> Scores:
-    """`parameters` is like UNCALIBRATED: one row for all pairs, or one for each."""
+    """Return slope * logit + offset for each logit.
+
+    `parameters` is laid out like UNCALIBRATED: [4] for all pairs alike, or [pairs, 4].
+    """
     slope, offset, relation_slope, relation_offset = parameters.unbind(-1)
     return Scores(
         scores.linked * slope + offset,
@@ -25,10 +29,10 @@ def calibrated(scores: Scores, parameters: Tensor) -> Scores:
 def fit_calibration(
     scores: Scores, targets: Targets, relations: RelationSet
 ) -> tuple[Tensor, float]:
-    """Platt scaling, and the share of its facts that the graph lists.
+    """Fit Platt scaling, and return its [4] parameters and the share of facts that is listed.
 
-    Even of the surest pairs, an incomplete graph lists only a share. That ceiling is fitted with
-    the rest and then left out, so that gaps in the graph do not lower every confidence.
+    An incomplete graph lists only a share of even the surest pairs. That ceiling is fitted with the
+    parameters but not applied to the scores, so that gaps do not lower every confidence.
     """
     start = torch.cat([UNCALIBRATED, torch.tensor([LISTED_SHARE]).logit()])
     fitted = start.clone().requires_grad_()

@@ -1,4 +1,4 @@
-"""The paper's contextual layer: a BiLSTM over two sentences, a dilated CNN around each phrase."""
+"""Encodes each phrase in its sentences with the paper's contextual layer."""
 
 from torch import Tensor, nn
 
@@ -8,7 +8,10 @@ from kbcomplete.model.layers.dilated_cnn import DilatedCNN
 
 
 class ContextEncoder(nn.Module):
-    """Returns [2, pairs, size]: zero for a pair that comes with no sentence."""
+    """Runs a BiLSTM over each two-sentence window, then a dilated CNN around each phrase.
+
+    Returns [2, pairs, size], which is zero for a pair without a window.
+    """
 
     def __init__(self, vector_size: int, size: int, longest_phrase: int) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""Choosing where, and in what precision, tensors are computed."""
+"""Chooses the device and the precision in which tensors are computed."""
 
 import ctypes
 import functools
@@ -39,7 +39,7 @@ def use_device(name: str) -> torch.device:
 
 @functools.cache
 def _tune_memory() -> None:
-    """Set how oneDNN and glibc hold on to memory. It holds for the rest of the process."""
+    """Set how much memory oneDNN and glibc hold on to, for the rest of the process."""
     # oneDNN keeps a CPU kernel for each of the last 1,024 shapes. Our batches rarely repeat a
     # shape, so that costs 1.5 GB and saves no time.
     os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
@@ -52,7 +52,7 @@ def _tune_memory() -> None:
 
 
 def has_bfloat16(device: torch.device) -> bool:
-    """Whether the hardware has it: emulated, it is slower than float32."""
+    """Say whether the hardware supports bfloat16. Emulating it is slower than float32."""
     if device.type == "cuda":
         return torch.cuda.get_device_capability(device)[0] >= 8
     capabilities = torch.cpu.get_capabilities()
@@ -60,21 +60,23 @@ def has_bfloat16(device: torch.device) -> bool:
 
 
 def mixed_precision(device: torch.device) -> torch.autocast:
+    """Return a context that computes in bfloat16 where the device supports it."""
     return torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device))
 
 
 @contextmanager
 def seeded(seed: int, device: torch.device) -> Iterator[None]:
-    """The caller's own random numbers go on afterwards as if nothing had been drawn."""
+    """Seed torch's random generators for the block, and restore their state afterwards."""
     with torch.random.fork_rng([device] if device.type == "cuda" else []):
         torch.manual_seed(seed)
         yield
 
 
 def prefetched(batches: Iterator[_Batch], device: torch.device) -> Iterator[_Batch]:
-    """While a GPU computes, the next batch is fetched and built. A CPU has no core to spare."""
+    """On a GPU, build the next batch while one is computed. A CPU has no core to spare for that."""
     return batches if device.type == "cpu" else ahead(batches)
 
 
 def out_of_memory(device: torch.device, remedy: str = "lower --neighbours") -> ModelError:
+    """Return the error to raise when `device` has run out of memory."""
     return ModelError(f"{device} is out of memory. Free some, {remedy}, or use --device cpu.")

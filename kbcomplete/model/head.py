@@ -1,4 +1,4 @@
-"""The pair-aware head: it sees two concepts together, which a linear output layer cannot."""
+"""Defines the pair-aware head, which can model how two concepts interact, unlike a linear layer."""
 
 import torch
 from torch import Tensor, nn
@@ -13,10 +13,14 @@ _PATH_SIZE, _COSINES = 32, 5
 
 
 class PairHead(nn.Module):
-    """Reads each pair from both ends, so the order of the two makes no difference.
+    """Scores pairs with an MLP over both ends' encodings and the pair's features.
 
-    Returns the logit that the pair is linked at all, [pairs], and the logit of each relation from
-    each end given that it is, [2, pairs, relations].
+    It reads each pair from both ends, so their order makes no difference. `context` is
+    [2, pairs, context_size], and `vector_size` includes the size of the batch's `details`.
+
+    Returns two tensors of logits: [pairs], that the pair is linked at all, and
+    [2, pairs, relations], that a linked pair has each relation with that end as the head. A
+    symmetric relation gets the mean of both ends' logits.
     """
 
     folded: Tensor
@@ -42,7 +46,7 @@ class PairHead(nn.Module):
         self.path_kinds = nn.Parameter(torch.zeros(self.edge_types**2, _PATH_SIZE))
         learned = size + _PATH_SIZE + context_size + _COSINES
         self.together = nn.Linear(learned, 2 * hidden, bias=False)
-        # Apart, since inputs that are given need no gradient.
+        # The precomputed features have a layer of their own, since they need no gradient.
         given = (SIMILARITY_CHANNELS + 1) * self.edge_types + NAME_FEATURES + STATISTICS
         self.given = nn.Linear(given, 2 * hidden, bias=False)
         self.output = nn.Sequential(
@@ -52,7 +56,8 @@ class PairHead(nn.Module):
             nn.SiLU(),
             nn.Linear(hidden // 2, 1 + len(relations)),
         )
-        # One rule for all relations, so that a rare one profits from the common ones.
+        # These weigh each similarity channel, and having any edge of a type, as votes for a
+        # relation. All relations share them, so that a rare one profits from the common ones.
         self.analogy = nn.Parameter(torch.tensor([1.0, *[0.25] * (SIMILARITY_CHANNELS - 1), 0.5]))
         self.dropout = Dropout(dropout)
 
@@ -66,26 +71,39 @@ class PairHead(nn.Module):
         as_head, as_tail = embedding(batch.ends, self.as_either_end(concepts)).chunk(2, dim=2)
         path_sums, path_kinds = self._paths(batch)
         cosines = 4 * _cosines(batch.ends, vectors, knowledge.profiles)
-        detailed = 4 * torch.linalg.vecdot(*embedding(batch.ends, details)).expand(2, -1)
+        detail_cosine = 4 * torch.linalg.vecdot(*embedding(batch.ends, details)).expand(2, -1)
         learned, given = (
             torch.cat([part.to(as_head.dtype) for part in parts], dim=2)
             for parts in (
-                [as_head * as_tail.flip(0), path_kinds, context, cosines, detailed[:, :, None]],
+                [
+                    as_head * as_tail.flip(0),
+                    path_kinds,
+                    context,
+                    cosines,
+                    detail_cosine[:, :, None],
+                ],
                 [batch.similarity.flatten(2), path_sums, batch.name_features, batch.statistics],
             )
         )
         pair = self.together(learned) + self.given(given)
-        near, far = (pair + embedding(batch.ends, self.alone(concepts))).chunk(2, dim=2)
-        logits = self.output(near + far.flip(0)).float()
+        # Each end gives [2, pairs, hidden] to its own reading of the pair and to the other end's.
+        own_half, other_half = (pair + embedding(batch.ends, self.alone(concepts))).chunk(2, dim=2)
+        logits = self.output(own_half + other_half.flip(0)).float()
 
         has_any = embedding(batch.ends, batch.degrees[:, : self.edge_types].clamp(max=1))
         votes = (batch.similarity * self.analogy[:-1, None]).sum(2) + self.analogy[-1] * has_any
+        # A fact gets the votes of its head's outgoing edges and of its tail's incoming ones.
         arriving, leaving = votes.index_select(2, self.folded).unflatten(2, (-1, 2)).unbind(3)
         relations = logits[:, :, 1:] + leaving + arriving.flip(0) - 4.0
         return logits[:, :, 0].mean(0) - 3.0, relations.where(~self.symmetric, relations.mean(0))
 
     def _paths(self, batch: PairBatch) -> tuple[Tensor, Tensor]:
-        """Adamic-Adar sums by the type at each end, and a learned vector for each two types."""
+        """Sum each pair's two-hop paths in two ways, each path with its Adamic-Adar weight w.
+
+        Returns [2, pairs, edge types], log(1 + 4 * sum of w) by the type of the edge at that end,
+        and [2, pairs, _PATH_SIZE], asinh(20 * sum of w * v), where v is a learned vector for the
+        path's two edge types.
+        """
         pairs, weight, types = batch.ends.shape[1], batch.path_weight, batch.path_types
         slots = batch.path_pair * self.edge_types + types
         by_type = weight.new_zeros(2, pairs * self.edge_types).scatter_add(
@@ -99,7 +117,10 @@ class PairHead(nn.Module):
 
 
 def _cosines(ends: Tensor, vectors: Tensor, profiles: Tensor) -> Tensor:
-    """[2, pairs, 4]: between an end's vector and profile, and the other end's."""
+    """Return [2, pairs, 4]: the cosines of an end's vector and profile with the other end's.
+
+    `vectors` and `profiles` are [concepts, vector size], and are normalised already.
+    """
     one, other = embedding(ends, torch.cat([vectors, profiles], dim=1)).unflatten(2, (2, -1))
     cosines = one @ other.mT
     return torch.stack([cosines, cosines.mT]).flatten(2)

@@ -1,4 +1,4 @@
-"""The paper's knowledge layer: a GCN layer a hop, then a highway layer."""
+"""Encodes each concept from its subgraph with the paper's knowledge layer."""
 
 from itertools import pairwise
 from typing import NamedTuple
@@ -11,14 +11,17 @@ from kbcomplete.model.layers.highway import Highway
 
 
 class Knowledge(NamedTuple):
-    """A row for each concept that a batch was sampled around."""
+    """Holds the knowledge layer's output, with a row for each concept of the batch's pairs."""
 
+    #: [concepts, size]: the output of the highway layer.
     states: Tensor
-    #: The direction of the neighbours' vectors, as the first layer weighs them.
+    #: [concepts, vector size]: the first layer's weighted sum of neighbours' vectors, normalised.
     profiles: Tensor
 
 
 class KnowledgeEncoder(nn.Module):
+    """Runs a GCN layer for each hop, then layer normalisation and a highway layer."""
+
     def __init__(self, vector_size: int, size: int, hops: int, edge_types: int) -> None:
         super().__init__()
         # Layers before the last run on many times more concepts, so they are narrow.
@@ -27,7 +30,8 @@ class KnowledgeEncoder(nn.Module):
             RelationWeightedConv(in_size, out_size, edge_types, normalise=True)
             for in_size, out_size in pairwise(sizes)
         )
-        # Without it, a later layer would see a neighbour's neighbours but not the neighbour.
+        # These add a node's own vector to its state. Without them, a later layer would see a
+        # neighbour's neighbours but not the neighbour.
         self.own = nn.ModuleList(nn.Linear(vector_size, narrow) for narrow in sizes[1:-1])
         self.norm = nn.LayerNorm(size)
         self.highway = Highway(size)

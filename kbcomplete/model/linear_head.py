@@ -1,4 +1,4 @@
-"""An output layer that is linear over the two phrases, as the paper's is."""
+"""Defines an output layer that is linear over the two phrases, as the paper's is."""
 
 import torch
 from torch import Tensor, nn
@@ -10,7 +10,10 @@ from kbcomplete.relations import RelationSet
 
 
 class LinearHead(nn.Module):
-    """Takes and returns what `PairHead` does, but cannot tell whether two ends belong together."""
+    """Scores a pair as the sum of a linear function of each end.
+
+    It takes and returns what `PairHead` does, but cannot tell whether two ends belong together.
+    """
 
     symmetric: Tensor
 
@@ -24,7 +27,7 @@ class LinearHead(nn.Module):
     ) -> tuple[Tensor, Tensor]:
         concepts = torch.cat([batch.concept_vectors(), knowledge.states], dim=1)
         ends = torch.cat([embedding(batch.ends, concepts), context], dim=2)
-        near, far = self.output(ends).float().chunk(2, dim=2)
-        logits = near + far.flip(0) - 3.0
+        own_half, other_half = self.output(ends).float().chunk(2, dim=2)
+        logits = own_half + other_half.flip(0) - 3.0
         relations = logits[:, :, 1:]
         return logits[:, :, 0].mean(0), relations.where(~self.symmetric, relations.mean(0))

@@ -1,4 +1,4 @@
-"""What the network says of pairs, and how wrong that is."""
+"""Defines the scores that the network gives to pairs, and the loss on them."""
 
 from typing import NamedTuple
 
@@ -9,46 +9,56 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from kbcomplete.model.batch import Targets
 from kbcomplete.relations import RelationSet
 
-#: Training takes the graph to list this share of the pairs that belong in it. So an unlisted pair
-#: that looks linked costs little, and is not memorised as false.
+#: Training assumes that the graph lists this share of the pairs that belong in it. So an unlisted
+#: pair that looks linked costs little, and is not memorised as false.
 LISTED_SHARE = 0.85
 
 
 class Scores(NamedTuple):
+    """Holds the network's logits for a batch of pairs."""
+
     #: [pairs]: the logit that the pair belongs in the graph.
     linked: Tensor
-    #: [2, pairs, relations]: the logit of each fact, from either end, given that it does.
+    #: [2, pairs, relations]: the logit of each fact, with that end as its head, given that the pair
+    #: belongs in the graph.
     relations: Tensor
 
     def confidence(self) -> Tensor:
-        """[2, pairs, relations]."""
+        """Return [2, pairs, relations]: P(linked) * P(relation | linked) for each fact."""
         return self.linked.sigmoid()[:, None] * self.relations.sigmoid()
 
 
 def loss(
     scores: Scores, targets: Targets, relations: RelationSet, listed_share: Tensor | None = None
 ) -> Tensor:
-    """The negative log-likelihood of the targets, summed over pairs.
+    """Return the negative log-likelihood of the targets, summed over pairs.
+
+    It is the sum of three terms, where BCE is binary cross-entropy on a logit:
+
+        each pair:           BCE(logit(listed_share * P(linked)) + sampling_shift, is listed)
+        each listed pair:    BCE(relation's logit, has the fact), for each relation and end
+        each rejected fact:  -log(1 - confidence)
 
     Unlisted pairs teach only whether a pair is linked. Which relation it has is learned from listed
-    pairs alone, so a fact that the graph lacks never counts against its relation. A rejected
-    fact does: it is the one kind that is known to be false.
+    pairs alone, so an unlisted pair never counts against a relation. A rejected fact does, as it is
+    the one kind that is known to be false.
     """
     share = scores.linked.new_full((), LISTED_SHARE) if listed_share is None else listed_share
     facts, rejected = targets.facts.clamp(min=0), (-targets.facts).clamp(min=0)
     linked = facts.amax(dim=(0, 2))
-    listed = share.log() - torch.logaddexp(-scores.linked, (1 - share).log())
-    # A pair that is here only for a rejected fact may well be linked in some other way.
-    drawn = torch.maximum(linked, 1 - rejected.amax(dim=(0, 2)))
+    listed_logit = share.log() - torch.logaddexp(-scores.linked, (1 - share).log())
+    # An unlisted pair with a rejected fact may well be linked in some other way, so it is left out
+    # of the first term.
+    link_weight = torch.maximum(linked, 1 - rejected.amax(dim=(0, 2)))
     link_loss = binary_cross_entropy_with_logits(
-        listed + targets.sampling_shift, linked, drawn, reduction="sum"
+        listed_logit + targets.sampling_shift, linked, link_weight, reduction="sum"
     )
-    # A symmetric fact stands at both ends of its pair, so each counts for half.
-    once = (
+    # A symmetric fact appears at both ends of its pair, so each appearance counts for half.
+    relation_weight = (
         torch.from_numpy(1 - relations.symmetric / 2).float().to(linked.device, non_blocking=True)
     )
     relation_loss = binary_cross_entropy_with_logits(
-        scores.relations, facts, linked[:, None] * once, reduction="sum"
+        scores.relations, facts, linked[:, None] * relation_weight, reduction="sum"
     )
-    false = (1 - scores.confidence()).clamp(min=1e-6).log()
-    return link_loss + relation_loss - (rejected * once * false).sum()
+    log_p_false = (1 - scores.confidence()).clamp(min=1e-6).log()
+    return link_loss + relation_loss - (rejected * relation_weight * log_p_false).sum()

@@ -1,4 +1,4 @@
-"""Muon (Jordan et al. 2024): momentum whose step is made nearly orthogonal.
+"""Implements Muon (Jordan et al. 2024), a momentum optimiser with nearly orthogonal updates.
 
 torch's own always computes in bfloat16, which is very slow on a processor that lacks it.
 """
@@ -15,7 +15,11 @@ _NEWTON_SCHULZ_STEPS, _COEFFICIENTS = 5, (3.4445, -4.775, 2.0315)
 
 
 class Muon(torch.optim.Optimizer):
-    """For matrices. Its steps are as large as AdamW's, so one rate and decay serve both."""
+    """Optimises weight matrices with orthogonalised Nesterov momentum.
+
+    Each update is scaled by 0.2 * sqrt(max(rows, columns)), which makes it as large as AdamW's, so
+    one learning rate and weight decay serve both optimisers.
+    """
 
     def __init__(self, matrices: Iterable[Tensor], lr: float, weight_decay: float) -> None:
         super().__init__(matrices, {"lr": lr, "weight_decay": weight_decay})
@@ -34,6 +38,7 @@ class Muon(torch.optim.Optimizer):
 
 
 def _orthogonal(matrix: Tensor) -> Tensor:
+    """Approximate U V^T for the matrix U S V^T, by Newton-Schulz iteration."""
     if len(matrix) > matrix.shape[1]:
         return _orthogonal(matrix.T).T
     x = matrix / matrix.norm().clamp(min=1e-7)

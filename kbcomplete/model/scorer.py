@@ -1,4 +1,4 @@
-"""The network that scores facts."""
+"""Assembles the network that scores facts from its encoders and its head."""
 
 from dataclasses import dataclass
 
@@ -17,10 +17,12 @@ from kbcomplete.relations import RelationSet
 
 @dataclass(frozen=True)
 class Architecture:
+    """Describes the layers and sizes of a `FactScorer`. It is stored in the model's card."""
+
     vector_size: int
     detail_size: int
     longest_phrase: int
-    #: 0 for no GCN.
+    #: The number of GCN layers, or 0 for no GCN.
     hops: int
     reads_context: bool = True
     pair_aware: bool = True
@@ -28,14 +30,17 @@ class Architecture:
     context_size: int = 64
     hidden: int = 512
     dropout: float = 0.5
-    #: The paper's network, in place of all the rest.
+    #: Whether to build the paper's network instead of the default encoders and head.
     paper: bool = False
 
 
 class FactScorer(nn.Module):
-    """Context and knowledge layers under the pair-aware head, or else the paper's network."""
+    """Turns a `PairBatch` into calibrated `Scores`.
 
-    #: For pairs without text, and with it.
+    It runs the context and knowledge encoders and then the head, or else the paper's network.
+    """
+
+    #: [2, 4]: the parameters of `calibrated` for pairs without text, then for pairs with text.
     calibration: Tensor
 
     def __init__(self, architecture: Architecture, relations: RelationSet) -> None:
@@ -70,6 +75,7 @@ class FactScorer(nn.Module):
         return calibrated(Scores(*logits(batch)), self.calibration[batch.has_text.long()])
 
     def _logits(self, batch: PairBatch) -> tuple[Tensor, Tensor]:
+        """Run the encoders and the head. Zeros stand in for an encoder that is left out."""
         a, concepts, zeros = self.architecture, len(batch.degrees), batch.vectors.new_zeros
         knowledge = (
             self.knowledge(batch)

@@ -1,4 +1,4 @@
-"""One step of scoring or of training, on a device."""
+"""Runs one step of scoring or training on a device, in parts if the batch exceeds its memory."""
 
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -14,8 +14,10 @@ from kbcomplete.model.muon import Muon
 from kbcomplete.model.scorer import FactScorer
 
 LEARNING_RATE, WEIGHT_DECAY = 4e-3, 0.5
-#: A step of Muon costs as much as 400 pairs do, so it pays on large batches alone.
+#: Muon is used from this batch size on. Its step costs as much as 400 pairs do, so it pays only on
+#: large batches.
 _MUON_FROM = 1000
+#: A part of at most this many pairs is not halved again when it runs out of memory.
 _FEWEST_PAIRS = 16
 
 Span = tuple[int, int]
@@ -39,7 +41,7 @@ def score(
 
 
 def new_optimisers(model: FactScorer, batch_size: int) -> list[Optimizer]:
-    """Muon for the head's hidden layers, and AdamW for the rest."""
+    """Return AdamW and, for large batches, also Muon, which takes the head's hidden layers."""
     layers = [layer for layer in model.head.modules() if isinstance(layer, torch.nn.Linear)]
     hidden = [layer.weight for layer in layers[:-1] if batch_size >= _MUON_FROM]
     rest = [weight for weight in model.parameters() if all(weight is not one for one in hidden)]
@@ -65,7 +67,7 @@ def compute_gradients(model: FactScorer, labelled: Labelled, device: torch.devic
 def _within_memory(
     work: Callable[[list[Span]], Result], pairs: int, device: torch.device
 ) -> Result:
-    """Does the work on all pairs at once, or else in ever smaller parts."""
+    """Call `work` with one span of all the pairs, and halve the spans whenever memory runs out."""
     size = max(pairs, 1)
     while True:
         try:

@@ -1,1 +1,1 @@
-"""The one training loop and the one model store, which all models share."""
+"""Provides the training loop and the model store, which all models share."""

@@ -1,4 +1,4 @@
-"""The state of a training, saved so that it can go on after an interruption."""
+"""Saves and restores the state of a training run, so that it can resume after an interruption."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -21,9 +21,10 @@ def learned_tensors(network: nn.Module) -> Tensors:
 
 
 class TrainingState:
-    """The weights, the optimisers' moments, the random generators, and how far training has come.
+    """Holds the weights, the optimisers' moments, the random generators and the progress so far.
 
-    `validated` is the moving average of the weights, or else the network itself.
+    `validated` is the network that is validated: a moving average of the weights, or else `network`
+    itself.
     """
 
     def __init__(
@@ -50,7 +51,11 @@ class TrainingState:
 
     @contextmanager
     def random_numbers_of_epoch_start(self) -> Iterator[None]:
-        """Let the block draw what it drew when this epoch began, even if the epoch is resumed."""
+        """Run the block with the random generators as they were when this epoch began.
+
+        A resumed epoch thus draws the same batches. If steps of it are done already, the generators
+        go back to their later state afterwards.
+        """
         now = self._generators()
         self._set_generators(self._epoch_start)
         yield
@@ -70,7 +75,7 @@ class TrainingState:
         write_tensors(path, tensors, about)
 
     def restore(self, path: Path) -> bool:
-        """Take on the state in the file, and say whether there was a usable one."""
+        """Load the state in the file, and say whether there was a usable one."""
         if not path.exists():
             return False
         try:

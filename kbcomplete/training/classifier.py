@@ -1,4 +1,4 @@
-"""Training a classifier on fixed batches, and keeping the epoch that is best on a dev set."""
+"""Trains a classifier on fixed batches, and keeps the epoch that is best on a dev set."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -16,12 +16,12 @@ Batch = TypeVar("Batch")
 
 
 class Schedule(NamedTuple):
-    """AdamW, whose rate rises to `rate` and then falls in a line."""
+    """Configures AdamW, whose learning rate warms up towards `rate` and then falls linearly."""
 
     epochs: int
     rate: float
     weight_decay: float = 0.01
-    #: It stops after this many epochs without gain.
+    #: Training stops after this many epochs without a better dev score.
     patience: int = 3
 
 
@@ -33,7 +33,7 @@ def fit(
     schedule: Schedule,
     checkpoints: Path,
 ) -> None:
-    """Train on the batches in a new order each epoch, and keep the epoch with the best dev score."""
+    """Train on the batches, shuffled each epoch, and keep the epoch with the best dev score."""
     weights = [one for one in network.parameters() if one.requires_grad]
     steps = schedule.epochs * len(batches)
 

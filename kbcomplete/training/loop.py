@@ -1,4 +1,4 @@
-"""The training loop of every network: the graph model, the readers and the papers' models."""
+"""Runs the training loop of every network: the graph model, the readers and the papers' models."""
 
 import copy
 import math
@@ -16,7 +16,7 @@ from kbcomplete.errors import ModelError
 from kbcomplete.training.checkpoint import TrainingState, learned_tensors
 from kbcomplete.util.progress import log, progress_bar
 
-#: A long epoch is also saved this often, so that an interruption costs no more.
+#: A long epoch is also saved this often, so that an interruption loses no more work than this.
 SECONDS_BETWEEN_CHECKPOINTS = 180.0
 
 Network = TypeVar("Network", bound=nn.Module)
@@ -25,28 +25,29 @@ Batch = TypeVar("Batch")
 
 @dataclass(frozen=True)
 class Task(Generic[Network, Batch]):
-    """All that differs between one training and another."""
+    """Describes one training run to `train`: the network, its batches and its schedule."""
 
     network: Network
     optimisers: Sequence[torch.optim.Optimizer]
     most_epochs: int
-    #: The batches of the epoch with this number, from 0. If it draws from torch's generator, it
-    #: must do so when it is called, so that a resumed epoch gets the same batches.
+    #: Returns the batches of an epoch, counted from 0. If it draws from torch's generator, it must
+    #: do so when it is called and not lazily, so that a resumed epoch gets the same batches.
     batches: Callable[[int], Iterable[Batch]]
     steps_an_epoch: float
     #: Sets the network's gradients for one batch.
     compute_gradients: Callable[[Batch], None]
-    #: The learning rate of a step, counted from 0.
+    #: Returns the learning rate of a step, counted from 0.
     learning_rate: Callable[[float], float]
-    #: The loss on held-out examples. A score, of which more is better, is given negated.
+    #: Returns the loss on held-out examples. A score where higher is better must be negated.
     validation_loss: Callable[[Network], float]
-    #: Words a validation loss for the log.
+    #: Formats a validation loss for the log.
     describe: Callable[[float], str]
-    #: Training stops after `patience` epochs that lower the loss by no more than this share.
+    #: Training stops after `patience` epochs that lower the best loss by no more than the share
+    #: `least_gain`.
     patience: int
     least_gain: float = 0.0
-    #: If given, a moving average of the weights is validated and kept. This is the share that a
-    #: step's weights have in it.
+    #: If given, a moving average of the weights is validated and kept. After each step, average +=
+    #: averaging(step) * (weights - average).
     averaging: Callable[[float], float] | None = None
 
 
@@ -92,6 +93,7 @@ def has_stalled(losses: Sequence[float], task: Task[Network, Batch]) -> bool:
 
 
 def _run_epoch(task: Task[Network, Batch], state: TrainingState, file: Path) -> None:
+    """Run the remaining steps of the current epoch, and save the state to `file` at intervals."""
     epoch, last_saved = len(state.losses), time.monotonic()
     with state.random_numbers_of_epoch_start():
         batches = task.batches(epoch)

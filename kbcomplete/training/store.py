@@ -1,4 +1,4 @@
-"""Trained models on disk: a folder for each, with a JSON card that says what it is."""
+"""Stores each trained model in a folder of its own, with a JSON card that describes it."""
 
 import hashlib
 import shutil
@@ -19,7 +19,7 @@ Card = TypeVar("Card")
 
 @dataclass(frozen=True)
 class ModelStore(Generic[Card]):
-    """The models of one kind, in the folder `name` of a home."""
+    """Reads and writes the models of one kind, in the folder `name` of a home."""
 
     name: str
     card_file: str
@@ -47,7 +47,10 @@ class ModelStore(Generic[Card]):
             raise ModelError(f"{file} is missing or damaged ({error}).") from error
 
     def save(self, folder: Path, card: Card, write_files: Callable[[Path], None]) -> None:
-        """Store a model, whose files `write_files` puts into a folder. It appears whole or not at all."""
+        """Store a model in `folder`, where it appears whole or not at all.
+
+        `write_files` writes the model's files, other than its card, into the folder it is given.
+        """
         with scratch_folder(folder.parent, "saving") as scratch:
             (draft := scratch / "model").mkdir()
             write_files(draft)
@@ -58,15 +61,15 @@ class ModelStore(Generic[Card]):
 
 
 def name_for(identity: object) -> str:
-    """Return a short name for anything that can be written as JSON."""
+    """Return a name of 12 hex digits that is a hash of anything that can be written as JSON."""
     return hashlib.sha256(msgspec.json.encode(identity)).hexdigest()[:12]
 
 
 @contextmanager
 def checkpoint_folder(parent: Path, name: str) -> Iterator[Path]:
-    """Yield a folder for one training's checkpoints, which is removed only if the block ends well.
+    """Yield a locked folder for a training run's checkpoints, and remove it if the block succeeds.
 
-    `name` must stand for all that the training depends on, as a later one of that name resumes it.
+    `name` must cover all that the training depends on, as a later run of that name resumes it.
     """
     folder = parent / f".checkpoints-{name}"
     folder.mkdir(exist_ok=True)

@@ -1,4 +1,4 @@
-"""Safetensors files, written whole or not at all. Nothing here can run code."""
+"""Reads and writes safetensors files, which, unlike pickles, cannot run code when loaded."""
 
 import json
 from collections.abc import Mapping
@@ -14,18 +14,21 @@ from kbcomplete.util.files import replacing
 
 
 def write_tensors(path: Path, tensors: Mapping[str, torch.Tensor], about: object = None) -> None:
+    """Write the tensors, with `about` as JSON metadata. The file appears whole or not at all."""
     plain = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
     with replacing(path) as draft:
         try:
             save_file(plain, draft, {"about": json.dumps(about)})
-        except SafetensorError as error:  # it has no other class for a full disk
+        except SafetensorError as error:
+            # safetensors reports a full disk with this class too.
             raise ModelError(f"Cannot write {path}: {error}") from error
 
 
 def read_tensors(path: Path) -> tuple[dict[str, torch.Tensor], Any]:
+    """Return a file's tensors, on the CPU, and the `about` that was written with them."""
     try:
         with safe_open(path, "pt") as file:
-            # Copies let go of the file. Windows cannot replace one that is still memory-mapped.
+            # Cloning releases the memory-mapped file, which Windows could not otherwise replace.
             tensors = {name: file.get_tensor(name).clone() for name in list(file.keys())}
             return tensors, json.loads(file.metadata()["about"])
     except (SafetensorError, OSError, ValueError, KeyError, TypeError) as error:
@@ -33,7 +36,7 @@ def read_tensors(path: Path) -> tuple[dict[str, torch.Tensor], Any]:
 
 
 def section(tensors: Mapping[str, torch.Tensor], prefix: str) -> dict[str, Any]:
-    """The tensors named `prefix/...`, by the rest of their names."""
+    """Return the tensors named `prefix/...`, keyed by the rest of their names."""
     return {
         name.removeprefix(f"{prefix}/"): tensor
         for name, tensor in tensors.items()

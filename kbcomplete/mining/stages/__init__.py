@@ -1,1 +1,1 @@
-"""The stages of the pipeline. Each takes a table of candidates and returns one."""
+"""Holds the stages of the pipeline. Each takes a candidate table and returns one."""

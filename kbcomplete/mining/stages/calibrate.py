@@ -1,11 +1,11 @@
-"""The stages that turn the graph model's score into a confidence."""
+"""Turns the graph model's scores into confidences."""
 
 from kbcomplete.mining.shortlist import POPULARITY
 from kbcomplete.mining.table import CandidateTable, Context
 
 
 def discount_rare_concepts(table: CandidateTable, context: Context) -> CandidateTable:
-    """Lower the scores of a question's answers that have a concept with few facts.
+    """For `predict`, lower the scores of the triples that have an end with few facts.
 
     Without text, the model's odds are for concepts drawn by their number of facts. Each end
     multiplies the score by min(1, 7 * (1 + degree) / sqrt(facts)) ** POPULARITY, which on a graph
@@ -21,6 +21,6 @@ def discount_rare_concepts(table: CandidateTable, context: Context) -> Candidate
 
 
 def calibrate(table: CandidateTable, context: Context) -> CandidateTable:
-    """Add the column `confidence`: the score, adjusted to this graph's decisions if it has enough."""
+    """Add the column `confidence`: the score, adjusted to reviewers' decisions if enough exist."""
     confidence = context.calibration.confidence(table["score"], table["relation"])
     return table.with_columns(confidence=confidence)

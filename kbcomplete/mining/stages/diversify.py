@@ -1,4 +1,4 @@
-"""The stage that keeps the queue varied: no repeats, no flood about one concept, few rewordings."""
+"""Keeps the queue varied, by limiting repeats, paraphrases and candidates about one concept."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -13,14 +13,15 @@ from kbcomplete.mining.table import CandidateTable, Context
 from kbcomplete.reading.stems import stems
 from kbcomplete.util.arrays import Array, Indices
 
-#: A concept may be in this many candidates, and in one more for each so many of the queue.
+#: A concept may be in _HUB_START candidates, and in one more for every _HUB_SPACING admitted.
 _HUB_START, _HUB_SPACING = 5, 40
-#: How a triple stands to the known facts.
+#: A triple is new, a vaguer form of a known fact, or a known fact with its words inflected.
 FRESH, VAGUER, INFLECTED = range(3)
-#: The most of the queue that each may fill.
+#: The largest share of the queue that each of those three kinds may fill.
 _SHARES = (1, 1 / 3, 1 / 6)
-#: Repeats are right more often than any other kind, so the surest pass even when the share is full.
-_SURE = 0.5
+#: Triples that repeat a known fact are right more often than any other kind, so those with at least
+#: this score pass even when their kind's share is full.
+_SURE_SCORE = 0.5
 _ROWS_AT_ONCE = 10_000
 
 
@@ -41,7 +42,7 @@ def diversify(table: CandidateTable, context: Context) -> CandidateTable:
 
 
 def novelty(subgraph: Subgraph, ends: Indices, relations: Indices) -> Array:
-    """Say whether each triple is FRESH, VAGUER or INFLECTED. `ends` are nodes, the head first.
+    """Return FRESH, VAGUER or INFLECTED for each triple. `ends` is [triples, 2] nodes, head first.
 
     `guitar UsedFor playing` is vaguer than `guitar UsedFor playing music`, and `dog IsA animal`
     than `dog IsA mammal`. `dog CapableOf bark` is an inflection of `dogs CapableOf barking`.
@@ -51,15 +52,16 @@ def novelty(subgraph: Subgraph, ends: Indices, relations: Indices) -> Array:
     inflected, vaguer = subgraph.paraphrases(*ends.T)[np.arange(len(ends)), :, leaving].T > 0
     paths = subgraph.adjacency.paths(ends)
     owners = paths.owners()
+    # A triple is also vaguer if its head has the same relation to something that IsA its tail.
     vaguer[owners[(paths.types[0] == leaving[owners]) & (paths.types[1] == 2 * is_a)]] = True
     return np.select([inflected, vaguer], [INFLECTED, VAGUER], FRESH)
 
 
 class Diversity:
-    """Admits triples, best first: one a pair and its inflections, few about any one concept, and
-    few that repeat a known fact.
+    """Decides which triples join the queue, when they are offered best first.
 
-    `stored` are the graph's candidates. Their pairs admit no other triple.
+    It admits one triple for a pair and its inflections, few about any one concept, and few that
+    repeat a known fact. `stored` are the graph's candidates, whose pairs admit no other triple.
     """
 
     def __init__(self, stored: Iterable[Triple]) -> None:
@@ -70,6 +72,11 @@ class Diversity:
         self._uses: Counter[tuple[str, ...]] = Counter()
 
     def admits(self, triple: Triple, kind: int = FRESH, confidence: float = 0.0) -> bool:
+        """Say whether the triple may join the queue, and count it if so. `kind` is its `novelty`.
+
+        Only the first triple offered for a pair is considered. One whose ends share a stem is
+        refused, and so is one with a head in COLOURS, unless its relation is IsA.
+        """
         pair = self._pair(triple)
         if pair in self._seen or (pair in self._taken and triple not in self._stored):
             return False
@@ -80,7 +87,7 @@ class Diversity:
         if restates or personifies or any(self._uses[end] >= allowance for end in pair):
             return False
         is_full = self._admitted[kind] + 1 > _SHARES[kind] * (self._admitted.total() + 1)
-        if is_full and confidence < _SURE:
+        if is_full and confidence < _SURE_SCORE:
             return False
         self._admitted[kind] += 1
         self._uses.update(pair)
@@ -88,6 +95,7 @@ class Diversity:
 
     @staticmethod
     def _pair(triple: Triple) -> frozenset[tuple[str, ...]]:
+        """Return a key for the triple's two ends that ignores their order and their inflections."""
         return frozenset([_lemmas(triple.head), _lemmas(triple.tail)])
 
 

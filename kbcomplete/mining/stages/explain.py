@@ -1,4 +1,4 @@
-"""The stages that add a candidate's reasons: paths in the graph, and sentences of the corpus."""
+"""Adds the reasons for each candidate: paths in the graph, and sentences of the corpus."""
 
 from collections.abc import Iterable
 
@@ -37,11 +37,16 @@ def add_evidence(table: CandidateTable, context: Context) -> CandidateTable:
 
 
 def _column(lists: Iterable[list[str]]) -> Array:
+    """Return a one-dimensional array with a list in each cell."""
     return np.fromiter(lists, object)
 
 
 def _best_paths(subgraph: Subgraph, keys: PairKeys) -> list[list[str]]:
-    """Word each pair's best two-hop paths: typed facts first, then by the rarest middle concept."""
+    """Return each pair's best two-hop paths as text, up to MOST_PATHS of them.
+
+    Paths with more typed facts come first, then those whose middle concept has fewer facts. Paths
+    through a protected group are left out.
+    """
     ends = subgraph.node_indices(keys)
     relations = subgraph.inputs.relations
     paths = subgraph.adjacency.paths(ends)
@@ -68,5 +73,6 @@ def _best_paths(subgraph: Subgraph, keys: PairKeys) -> list[list[str]]:
 
 
 def _fact(concept: str, edge_type: int, neighbour: str, relations: RelationSet) -> str:
+    """Return an edge of `concept` as the text `head Relation tail`."""
     head, tail = (concept, neighbour) if edge_type % 2 else (neighbour, concept)
     return " ".join(Triple(head, relations[edge_type // 2].name, tail).canonical(relations))

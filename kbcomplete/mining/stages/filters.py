@@ -1,4 +1,4 @@
-"""The stages that drop what is not worth a reviewer's time, however confident the model is."""
+"""Drops the candidates that are not worth a reviewer's time, however confident the model is."""
 
 import numpy as np
 
@@ -26,7 +26,7 @@ def drop_new_concepts(table: CandidateTable, context: Context) -> CandidateTable
 
 
 def drop_unusable_concepts(table: CandidateTable, context: Context) -> CandidateTable:
-    """Drop the rows with an end that is a needless plural, a vague word or a group of people."""
+    """Drop the rows with an end that is a needless plural, a vague word or a protected group."""
     if context.selection.unfiltered:
         return table
     names = context.subgraph.names
@@ -79,7 +79,7 @@ def keep_best_of_pair(table: CandidateTable, context: Context) -> CandidateTable
 def _is_usable(name: str, degrees: dict[str, int]) -> bool:
     *first, last = name.split()
     singular = " ".join([*first, lemma(last)])
-    # Of `tree` and `trees` the first will do. `scissors` has more facts than `scissor`.
+    # A plural is needless if its singular has more facts. That drops `trees`, but not `scissors`.
     is_plural = last.endswith("s") and degrees.get(singular, -1) > degrees[name]
     is_vague = all(word in FUNCTION_WORDS or word in _VAGUE for word in map(lemma, name.split()))
     return not (is_plural or is_vague or names_a_group(name))

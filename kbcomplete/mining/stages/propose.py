@@ -1,4 +1,4 @@
-"""Where a table of candidates comes from: a corpus, the stored queue, or a user's question."""
+"""Makes the first candidate table, from a corpus, the stored queue or a user's question."""
 
 import numpy as np
 
@@ -9,9 +9,10 @@ from kbcomplete.util.arrays import ConceptIds, Indices, PairKeys, find
 
 
 def cooccurring_pairs(text: LinkedCorpus, among: PairKeys | None = None) -> CandidateTable:
-    """Propose each pair of concepts that occur together in the corpus, or only those `among` these.
+    """Propose each pair of concepts that co-occur in the corpus, or only those `among` these keys.
 
-    Pairs whose best mention is in the same sentences stand together, so those are encoded once.
+    The rows are sorted by the window of their best mention pair, so that pairs which share a window
+    stay together and it is encoded once.
     """
     pairs = Pairs.from_corpus(text.counted)
     if among is not None:
@@ -20,7 +21,7 @@ def cooccurring_pairs(text: LinkedCorpus, among: PairKeys | None = None) -> Cand
 
 
 def pending_in_corpus(context: Context, besides: CandidateTable) -> CandidateTable:
-    """Propose the graph's pending candidates whose ends occur together, but for those `besides`."""
+    """Propose the graph's pending candidates whose ends co-occur, except those in `besides`."""
     pending = {triple for triple, stored in context.stored.items() if stored.status == "pending"}
     others = sorted(pending.difference(context.triples(besides)))
     table = CandidateTable.of_triples(*context.numbered(others).T)

@@ -1,4 +1,4 @@
-"""The scoring stage: the graph model reads each distinct pair once, and scores all its triples."""
+"""Scores candidates with the graph model, which reads each distinct pair once for all triples."""
 
 from collections.abc import Iterator
 
@@ -20,7 +20,8 @@ from kbcomplete.util.sequences import batches
 #: concept, and this bounds their memory.
 PAIRS_AT_ONCE = 300_000
 _PAIRS_A_BATCH = 2048
-#: With a lowest score below this, a pair keeps most of its triples, so fewer pairs fit in memory.
+#: If the lowest score that is kept is below this, a pair keeps most of its triples, so fewer pairs
+#: fit in memory.
 _LOW_SCORE = 0.01
 
 
@@ -57,7 +58,10 @@ def rows_at_once(context: Context) -> int:
 def score_pairs(
     subgraph: Subgraph, network: FactScorer, pairs: Pairs
 ) -> Iterator[tuple[Indices, Array]]:
-    """Yield a batch at a time: some rows of `pairs`, and their scores as [2, rows, relations]."""
+    """Yield, for each batch, its rows of `pairs` and their scores as [2, rows, relations].
+
+    The first dimension is the end that is the fact's head: the lower concept id, then the higher.
+    """
     view, device = subgraph.view(pairs.keys[:0]), subgraph.inputs.device
     windows = Windows(subgraph.inputs.corpus, pairs, subgraph.table)
     batcher = Batcher(pairs, subgraph, windows)
@@ -72,6 +76,7 @@ def score_pairs(
 
 
 def _scored_batches(keys: PairKeys, context: Context) -> Iterator[tuple[Indices, Array]]:
+    """Yield scores as `score_pairs` does, with text if there is a corpus and the model reads it."""
     subgraph, network, text = context.subgraph, context.model.network, context.subgraph.inputs.text
     if not len(keys):
         return iter(())

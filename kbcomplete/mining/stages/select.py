@@ -1,4 +1,4 @@
-"""The stages that choose the queue: thresholds, earlier decisions, the ranking and its length."""
+"""Selects the queue: it applies thresholds, drops decided triples, ranks, and keeps the top."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from kbcomplete.util.progress import log
 
 
 def apply_threshold(table: CandidateTable, context: Context) -> CandidateTable:
-    """Drop the triples below their relation's threshold, and say if decisions are the cause."""
+    """Drop the triples below their relation's threshold, and warn if decisions put some there."""
     selection = context.selection
     by_relation = [selection.threshold(relation.name) for relation in context.relations]
     thresholds = np.array(by_relation)[table["relation"]]

@@ -1,1 +1,1 @@
-"""Single neural layers, each with its formula."""
+"""Defines the single neural layers from which the networks are built."""

@@ -1,15 +1,16 @@
-"""A bidirectional LSTM over padded sentences."""
+"""Defines a bidirectional LSTM over padded sentences."""
 
 import torch
 from torch import Tensor, nn
 
 
 class BiLSTM(nn.Module):
-    """x: [rows, tokens, in_size], padded on the right; lengths: [rows].
+    """Runs one LSTM over each row and another over the row reversed, and joins their states.
 
-    Returns [rows, tokens, 2 * size]; what stands at padded places means nothing.
+    x: [rows, tokens, in_size], padded on the right; lengths: [rows].
+    Returns [rows, tokens, 2 * size], whose values at padded positions mean nothing.
 
-    Packed sequences give the same result, but miss the fused CPU kernel.
+    Packed sequences would give the same result, but miss the fused CPU kernel.
     """
 
     def __init__(self, in_size: int, size: int) -> None:
@@ -19,8 +20,9 @@ class BiLSTM(nn.Module):
 
     def forward(self, x: Tensor, lengths: Tensor) -> Tensor:
         rows, tokens, _ = x.shape
-        places = torch.arange(tokens, device=x.device)
-        mirror = (lengths[:, None] - 1 - places) % tokens
+        positions = torch.arange(tokens, device=x.device)
+        # This index reverses each row's tokens, and keeps the padding on the right.
+        mirror = (lengths[:, None] - 1 - positions) % tokens
         mirror = (mirror + torch.arange(rows, device=x.device)[:, None] * tokens).flatten()
 
         def mirrored(states: Tensor) -> Tensor:

@@ -1,14 +1,14 @@
-"""A dilated convolution over the words around a phrase."""
+"""Defines a dilated convolution over the words around a phrase."""
 
 import torch
 from torch import Tensor, nn
 
 
 class DilatedCNN(nn.Module):
-    """The maximum over t of relu(W [h_{t-d}; h_t; h_{t+d}] + b), for dilation d.
+    """Encodes a phrase as the maximum over t of relu(W [h_{t-d}; h_t; h_{t+d}] + b).
 
-    t runs over the phrase and `margin` words on each side, within the phrase's sentence. States
-    outside that window count as zero.
+    d is the dilation. t runs over the phrase and `margin` words on each side, within the phrase's
+    sentence. States outside that range count as zero. A phrase has at most `longest` words.
 
     states: [rows, tokens, in_size]; spans: [phrases, 5], each the row, the phrase's start and end,
     and its sentence's start and end. Returns [phrases, out_size].
@@ -24,10 +24,11 @@ class DilatedCNN(nn.Module):
     def forward(self, states: Tensor, spans: Tensor) -> Tensor:
         row, start, end, sentence_start, sentence_end = spans.T[:, :, None]
         width, d = self.longest + 2 * self.margin, self.dilation
-        place = start - self.margin + torch.arange(width, device=states.device)
-        inside = (place >= sentence_start) & (place < sentence_end.minimum(end + self.margin))
-        index = row * states.shape[1] + place * inside
-        # Each tap is applied once a token, and the windows only gather and add.
+        position = start - self.margin + torch.arange(width, device=states.device)
+        inside = (position >= sentence_start) & (position < sentence_end.minimum(end + self.margin))
+        index = row * states.shape[1] + position * inside
+        # The three blocks of W (the taps) are applied once to each token, so that the phrases only
+        # have to gather and add the results.
         size = self.filters.out_features
         taps = self.filters.weight.view(size, 3, -1).transpose(0, 1).flatten(0, 1)
         tapped = nn.functional.linear(states.flatten(0, 1), taps).index_select(0, index.flatten())

@@ -1,11 +1,11 @@
-"""Graph convolution with a learned weight for each edge type."""
+"""Defines a graph convolution with a learned weight for each edge type."""
 
 import torch
 from torch import Tensor, nn
 
 
 class RelationWeightedConv(nn.Module):
-    """h_v = relu(sum over edges u -> v of w[type] * (W x_u + b)).
+    """Computes h_v = relu(sum over edges u -> v of w[type] * (W x_u + b)) for each target v.
 
     With `normalise`, the sum is divided by the square root of v's number of edges.
 
@@ -25,11 +25,12 @@ class RelationWeightedConv(nn.Module):
     def with_sums(
         self, x: Tensor, edge_index: Tensor, edge_type: Tensor, targets: int
     ) -> tuple[Tensor, Tensor]:
-        """h, and the sum of w[type] * x_u behind it."""
+        """Return h, and [targets, in_size]: the sum over edges u -> v of w[type] * x_u."""
         source, target = edge_index
         bounds = torch.searchsorted(target, torch.arange(targets + 1, device=x.device))
         weight = self.importance.index_select(0, edge_type)
-        # W is linear, so sum first: one product a concept, and no tensor of all messages.
+        # W is linear, so it can be applied after the sum. That takes one product for each target,
+        # and no tensor of all the edges' messages.
         summed = nn.functional.embedding_bag(
             source, x.float(), bounds[:-1], mode="sum", per_sample_weights=weight
         )

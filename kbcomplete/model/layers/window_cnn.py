@@ -1,4 +1,4 @@
-"""Kim's (2014) sentence classifier, over the words around two phrases."""
+"""Defines the CNN of Kim's (2014) sentence classifier, for the words around two phrases."""
 
 import torch
 from torch import Tensor, nn
@@ -9,9 +9,9 @@ _WIDTHS, _MAPS = (3, 4, 5), 100
 
 
 class WindowCNN(nn.Module):
-    """For each filter width, the maximum over places of relu(W [x_t; ...; x_{t+width-1}] + b).
+    """Computes the maximum over t of relu(W [x_t; ...; x_{t+width-1}] + b) for each filter width.
 
-    x: [rows, tokens, in_size]. Returns [rows, size].
+    x: [rows, tokens, in_size]. Returns [rows, size], the maxima of all widths side by side.
     """
 
     size = len(_WIDTHS) * _MAPS

@@ -1,1 +1,1 @@
-"""Training, storing and reusing the model that scores facts."""
+"""Trains, stores and reuses the graph model, which scores facts."""

@@ -1,4 +1,4 @@
-"""Checking a device's results against the CPU's, and timing both."""
+"""Checks a device's scores and gradients against the CPU's, and times both."""
 
 import time
 from collections.abc import Callable
@@ -17,15 +17,18 @@ from kbcomplete.training.graph_model.recorded_batches import recorded_batches
 from kbcomplete.training.graph_model.stored import StoredModel, stored_models
 from kbcomplete.util.folders import StrPath, home_folder
 
-#: The largest difference in a confidence, and the least cosine between the gradients.
+#: A device passes if no confidence differs by more than the first, and the cosine between the
+#: gradients is at least the second.
 CONFIDENCE_TOLERANCE, GRADIENT_TOLERANCE = 0.03, 0.99
 
 
 @dataclass(frozen=True)
 class DeviceReport:
+    """Says how closely one device agrees with float32 on the CPU, and how fast it is."""
+
     device: str
     precision: str
-    #: Both against float32 on the CPU.
+    #: The largest difference in a confidence, and the cosine between the two gradients.
     largest_difference: float
     gradient_cosine: float
     passed: bool
@@ -46,20 +49,20 @@ def check_device(
     """
     cpu, chosen = torch.device("cpu"), use_device(device)
     stored = StoredModel.open(Path(model)) if model else _newest_model(home_folder(home))
-    confidences, gradients = _results(stored, cpu, exact=True)
+    confidences, gradients = _confidences_and_gradients(stored, cpu, exact=True)
     reports = []
-    for place in dict.fromkeys([cpu, chosen]):
-        its_confidences, its_gradients = _results(stored, place, exact=False)
+    for its_device in dict.fromkeys([cpu, chosen]):
+        its_confidences, its_gradients = _confidences_and_gradients(stored, its_device, exact=False)
         difference = float((its_confidences - confidences).abs().max())
         cosine = float(torch.cosine_similarity(its_gradients.double(), gradients.double(), dim=0))
         reports.append(
             DeviceReport(
-                torch.cuda.get_device_name(place) if place.type == "cuda" else "cpu",
-                "bfloat16" if has_bfloat16(place) else "float32",
+                torch.cuda.get_device_name(its_device) if its_device.type == "cuda" else "cpu",
+                "bfloat16" if has_bfloat16(its_device) else "float32",
                 difference,
                 cosine,
                 difference <= CONFIDENCE_TOLERANCE and cosine >= GRADIENT_TOLERANCE,
-                *_rates(stored, place, seconds),
+                *_pairs_per_second(stored, its_device, seconds),
             )
         )
     return reports
@@ -75,13 +78,18 @@ def _newest_model(home: Path) -> StoredModel:
     return max(models, key=lambda model: model.folder.stat().st_mtime)
 
 
-def _results(
+def _confidences_and_gradients(
     stored: StoredModel, device: torch.device, *, exact: bool
 ) -> tuple[torch.Tensor, torch.Tensor]:
+    """Return the recorded batches' confidences and summed gradients, as two flat CPU tensors.
+
+    With `exact` they are computed in float32.
+    """
     network = stored.network(device)
     for layer in network.modules():
         if isinstance(layer, torch.nn.LSTM):
-            layer.train()  # cuDNN keeps no gradients otherwise, and there is no dropout in it
+            # cuDNN gives gradients only in training mode. The LSTM has no dropout to turn on.
+            layer.train()
     confidences = []
     for batch, targets in recorded_batches(stored.folder, device):
         with nullcontext() if exact else mixed_precision(device):
@@ -94,7 +102,8 @@ def _results(
     return torch.cat(confidences).cpu(), torch.cat(gradients).cpu()
 
 
-def _rates(stored: StoredModel, device: torch.device, seconds: float) -> tuple[int, int]:
+def _pairs_per_second(stored: StoredModel, device: torch.device, seconds: float) -> tuple[int, int]:
+    """Measure the speed of scoring and then of training, each for at least `seconds`."""
     network, batches = stored.network(device), recorded_batches(stored.folder, device)
     pairs = sum(batch.ends.shape[1] for batch, _ in batches)
 
@@ -107,7 +116,7 @@ def _rates(stored: StoredModel, device: torch.device, seconds: float) -> tuple[i
         return time.perf_counter() - start
 
     def rate(work: Callable[[Labelled], object]) -> int:
-        one_pass(work)  # warms the kernels up
+        one_pass(work)  # The first pass warms the kernels up, and is not counted.
         passes = [one_pass(work)]
         while sum(passes) < seconds:
             passes.append(one_pass(work))

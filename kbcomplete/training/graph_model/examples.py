@@ -1,4 +1,4 @@
-"""What the model learns from: linked and unlinked pairs, from the corpus and from the graph."""
+"""Draws the graph model's training examples: linked and unlinked pairs, from corpus and graph."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -16,43 +16,69 @@ from kbcomplete.reading.cooccurrence import count_pairs
 from kbcomplete.reading.linked_corpus import LinkedCorpus
 from kbcomplete.training.graph_model.negative_sampling import sampling_rates
 from kbcomplete.training.graph_model.reviewed import read_reviewed
-from kbcomplete.util.arrays import Array, find, pair_ends, pair_keys, scramble
+from kbcomplete.util.arrays import (
+    Array,
+    ConceptIds,
+    Indices,
+    Mask,
+    PairKeys,
+    find,
+    pair_ends,
+    pair_keys,
+    scramble,
+)
 
-#: A round hides its own targets, so more rounds leave more of the graph to look at.
+#: An epoch has this many rounds. Each masks the edges of its own linked pairs, so more rounds leave
+#: more of the graph visible.
 ROUNDS = 8
 FEWEST_LINKED_PAIRS = 20
 
-#: Of the concepts that join the corpus's.
+#: The well-connected concepts that are added to the corpus's have about this many edges at most.
 _MOST_EDGES = 700_000
-_MOST_LINKED_A_SOURCE = 120_000
-#: The share of a source's pairs that is held out, and the most linked ones that this may be.
+#: Examples come from two sources, the corpus and the graph. Each gives about this many linked pairs
+#: at most.
+_MOST_LINKED_PER_SOURCE = 120_000
+#: The share of a source's pairs that is held out, and the most linked pairs that are held out.
 _VALIDATION_SHARE, _MOST_VALIDATION = 0.1, 1500
-#: Unlinked pairs that are kept for each linked one, and the most of them from one source.
+#: The unlinked pairs kept for each linked one: from the corpus, from the graph, and from the graph
+#: when it is the only source. The last number is the most that one source gives.
 _CORPUS_RATIO, _GRAPH_RATIO, _GRAPH_ONLY_RATIO, _MOST_UNLINKED = 18, 2, 6, 450_000
-#: The facts worth finding are among the unlinked pairs, so each is left out of most epochs.
-_UNLINKED_AN_EPOCH = 1 / 3
-#: The odds that a pair which meets in text is linked, for a model that has seen no text.
+#: Some unlinked pairs are true facts that the graph lacks. Showing each in only a third of the
+#: epochs keeps the model from memorising them as false.
+_UNLINKED_PER_EPOCH = 1 / 3
+#: A model that has seen no text assumes these odds that two co-occurring concepts are linked.
 _ASSUMED_ODDS = 1 / 20
-#: This share of the concepts with few facts loses them all, to stand in for new concepts.
+#: This share of the concepts with at most this many facts loses all its edges, to stand in for new
+#: concepts.
 _CUT_OFF_SHARE, _CUT_OFF_DEGREE = 0.05, 60
 
 
 class Round(NamedTuple):
-    #: Of `Examples.pairs`.
-    rows: Array
-    #: See `Targets.sampling_shift`.
+    """Holds a part of an epoch, whose pairs are all read with the same edges masked."""
+
+    #: The round's rows of `Examples.pairs`.
+    rows: Indices
+    #: [rows]: the values for `Targets.sampling_shift`.
     shifts: Array
     #: The sorted keys of the pairs whose edges no input of this round may see.
-    masked: Array
+    masked: PairKeys
 
 
 class _Source(NamedTuple):
+    """Holds the pairs drawn from the corpus or the graph, each with its sampling shift."""
+
     pairs: Pairs
     shifts: Array
-    held_out: Array
+    held_out: Mask
 
 
 class Examples:
+    """Draws the training and validation pairs, and deals them out in epochs and rounds.
+
+    The pairs are among the corpus's concepts, the ends of reviewed candidates, and up to
+    `well_connected` of the graph's best connected concepts.
+    """
+
     def __init__(self, inputs: ModelInputs, well_connected: int) -> None:
         graph, text, self._seed = inputs.graph, inputs.text, inputs.settings.seed
         self._random = random = np.random.default_rng(self._seed)
@@ -72,13 +98,13 @@ class Examples:
         self.uses_text = text is not None and text.can_teach(known)
         from_corpus = Pairs.without_text(known.keys[:0])
         if text and self.uses_text:
-            from_corpus = Pairs.joined(list(_sizes(text, random)))
+            from_corpus = Pairs.joined(list(_pairs_at_each_size(text, random)))
             if not inputs.settings.reads_text:
                 from_corpus = Pairs.without_text(from_corpus.keys)
             from_corpus = from_corpus[np.isin(pair_ends(from_corpus.keys).T, concepts).min(axis=0)]
         in_corpus = np.isin(known.keys, from_corpus.keys)
         corpus_below, graph_below = (
-            self._held_out_below(known.keys[source]) for source in (in_corpus, ~in_corpus)
+            self._held_out_threshold(known.keys[source]) for source in (in_corpus, ~in_corpus)
         )
         is_hidden = self._hash(known.keys) < np.where(in_corpus, corpus_below, graph_below)
 
@@ -93,8 +119,9 @@ class Examples:
             words=text.vocabulary if text and self.uses_text else (),
         )
 
-        unlinked = self._unlinked(known.keys[~is_hidden])
-        if text:  # the corpus's pairs are what will be mined, and only come as its own examples
+        unlinked = self._draw_unlinked(known.keys[~is_hidden])
+        # The corpus's pairs are what will be mined, so they are never negatives of the graph.
+        if text:
             unlinked = unlinked[~find(text.counted.keys, unlinked)[0]]
         rejected = np.setdiff1d(self._rejected.keys, np.union1d(known.keys, from_corpus.keys))
         rejected = rejected[np.isin(pair_ends(rejected), concepts).all(axis=1)]
@@ -105,29 +132,33 @@ class Examples:
         odds = max((~in_corpus).sum(), 1) / max(len(unlinked), 1)
         ratio = _GRAPH_RATIO if self.uses_text else _GRAPH_ONLY_RATIO
         sources = [
-            self._drawn(from_corpus, _CORPUS_RATIO, corpus_below, 0.0),
-            self._drawn(from_graph, ratio, graph_below, np.log(odds / _ASSUMED_ODDS)),
+            self._sample_source(from_corpus, _CORPUS_RATIO, corpus_below, 0.0),
+            self._sample_source(from_graph, ratio, graph_below, np.log(odds / _ASSUMED_ODDS)),
         ]
         self.pairs = Pairs.joined([source.pairs for source in sources])
         self._shifts = np.concatenate([source.shifts for source in sources]).astype(np.float32)
         self._held_out = np.concatenate([source.held_out for source in sources])
         self._linked = known.links(self.pairs.keys)
         certain = self._linked | self._rejected.links(self.pairs.keys)
-        self._rates = np.where(certain, 1.0, _UNLINKED_AN_EPOCH) * ~self._held_out
+        self._rates = np.where(certain, 1.0, _UNLINKED_PER_EPOCH) * ~self._held_out
         self.pairs_an_epoch = int(self._rates.sum())
         self.corpus_pairs_an_epoch = int(self._rates[: len(sources[0].pairs)].sum())
 
-    def labels(self, keys: Array) -> Array:
-        """As `Targets.facts`."""
+    def labels(self, keys: PairKeys) -> Array:
+        """Return [2, pairs, relations]: 1 for a known fact, -1 for a rejected one, and else 0."""
         known = self.known.of(keys)
         return known.astype(np.float32) - (self._rejected.of(keys) & ~known)
 
     def validation(self) -> Round:
-        """Pairs that no training round shows, as targets or as edges."""
+        """Return the held-out pairs, which training sees neither as targets nor as edges."""
         rows = np.flatnonzero(self._held_out)
         return Round(rows, self._shifts[rows], self.pairs.keys[:0])
 
     def epoch(self, number: int) -> Iterator[Round]:
+        """Yield an epoch's rounds, which hold about a third of the unlinked pairs and all others.
+
+        Pairs with a rejected fact are in every epoch, and held-out pairs are in none.
+        """
         random = np.random.default_rng([self._seed, 1, number])
         rows = np.flatnonzero(random.random(len(self._rates)) < self._rates)
         # Pairs that share a window share a round, so that it is encoded once an epoch.
@@ -135,12 +166,20 @@ class Examples:
         round_of_row = (scramble(groups, int(random.integers(2**62))) * ROUNDS).astype(int)
         for part in range(ROUNDS):
             chosen = rows[round_of_row == part]
-            shifts = self._shifts[chosen] - np.float32(np.log(_UNLINKED_AN_EPOCH))
+            shifts = self._shifts[chosen] - np.float32(np.log(_UNLINKED_PER_EPOCH))
             yield Round(chosen, shifts, np.unique(self.pairs.keys[chosen[self._linked[chosen]]]))
 
-    def _drawn(self, pairs: Pairs, ratio: int, held_out_below: float, shift: float) -> _Source:
+    def _sample_source(
+        self, pairs: Pairs, ratio: int, held_out_below: float, shift: float
+    ) -> _Source:
+        """Sample one source's linked pairs, and about `ratio` hard negatives for each of them.
+
+        A pair's sampling shift is `shift` + log(its rate if linked / its rate if unlinked). Pairs
+        whose hash is below `held_out_below` are held out. An unlinked pair with a rejected fact is
+        always kept, and never held out.
+        """
         linked = self.known.links(pairs.keys)
-        linked_rate = min(1.0, _MOST_LINKED_A_SOURCE / max(linked.sum(), 1))
+        linked_rate = min(1.0, _MOST_LINKED_PER_SOURCE / max(linked.sum(), 1))
         wanted = min(int(ratio * linked.sum() * linked_rate), _MOST_UNLINKED)
         rates = sampling_rates(pairs, linked, self.subgraph, wanted, self._random)
         kept = self._random.random(len(pairs)) < np.where(linked, linked_rate, rates)
@@ -150,11 +189,14 @@ class Examples:
         held_out = (self._hash(pairs.keys) < held_out_below) & ~rejected
         return _Source(pairs[kept], shifts, held_out[kept])
 
-    def _unlinked(self, links: Array) -> Array:
-        """Unlinked pairs of concepts as common as those of `links`; half are two hops apart."""
+    def _draw_unlinked(self, links: PairKeys) -> PairKeys:
+        """Draw unlinked pairs, each concept in proportion to its degree in `links`.
+
+        Half of the draws are two hops apart, and the other half are independent.
+        """
         edges = np.concatenate([pair_ends(links), pair_ends(links)[:, ::-1]])
         middle, end = edges[np.argsort(edges[:, 0], kind="stable")].T
-        count = 8 * min(len(links), _MOST_LINKED_A_SOURCE)
+        count = 8 * min(len(links), _MOST_LINKED_PER_SOURCE)
         one, other = self._random.integers(len(end), size=(2, count))
         near = middle[one[::2]]
         other[::2] = self._random.integers(
@@ -163,16 +205,21 @@ class Examples:
         keys = pair_keys(end[one], end[other])[end[one] != end[other]]
         return keys[~self.known.links(keys)]
 
-    def _held_out_below(self, links: Array) -> float:
+    def _held_out_threshold(self, links: PairKeys) -> float:
+        """Return the hash below which a source's pairs are held out, given its linked pairs."""
         held = min(max(2, int(_VALIDATION_SHARE * len(links))), _MOST_VALIDATION)
         return float(np.sort(self._hash(links))[held]) if len(links) > held else 0.0
 
-    def _hash(self, keys: Array) -> Array:
+    def _hash(self, keys: PairKeys | ConceptIds) -> Array:
+        """Return a number in [0, 1) for each key, which depends only on the key and the seed."""
         return scramble(keys, self._salt)
 
 
-def _well_connected(inputs: ModelInputs, count: int) -> Array:
-    """The best connected concepts, thinned evenly where their neighbours are too many to embed."""
+def _well_connected(inputs: ModelInputs, count: int) -> ConceptIds:
+    """Return the `count` best connected concepts, thinned evenly if they have too many edges.
+
+    Every neighbour has to be embedded. A `count` that covers the whole graph is never thinned.
+    """
     ids = np.array(best_connected(inputs.graph, count), int)
     if count >= inputs.state.concepts:
         return ids
@@ -180,8 +227,12 @@ def _well_connected(inputs: ModelInputs, count: int) -> Array:
     return ids[scramble(ids) < _MOST_EDGES / max(edges, 1)]
 
 
-def _sizes(text: LinkedCorpus, random: np.random.Generator) -> Iterator[Pairs]:
-    """The corpus, then parts of it down to a few documents, each counted as a corpus by itself."""
+def _pairs_at_each_size(text: LinkedCorpus, random: np.random.Generator) -> Iterator[Pairs]:
+    """Yield the pairs of the whole corpus, then of ever smaller random samples of its documents.
+
+    Each sample is counted as a corpus by itself, so that one model serves corpora of any size.
+    There is one sample of a 16th, then four of a 128th, and so on down to a few documents.
+    """
     yield Pairs.from_corpus(text.counted)
     size, copies = len(text.corpus) // 16, 1
     while size:

@@ -1,4 +1,4 @@
-"""Choosing the unlinked pairs that are worth training on.
+"""Does hard-negative sampling: it chooses the unlinked pairs that are worth training on.
 
 Nearly all are plainly unrelated. A regression on a few cheap features finds the others, and each
 pair's rate of being drawn goes into the loss, so the model's probabilities stay unbiased.
@@ -9,26 +9,30 @@ from sklearn.linear_model import LogisticRegression
 
 from kbcomplete.features.pairs import Pairs
 from kbcomplete.features.subgraph import Subgraph
-from kbcomplete.util.arrays import Array
+from kbcomplete.util.arrays import Array, Mask
 from kbcomplete.util.sequences import batches
 
-_MOST_FITTED_A_CLASS = 30_000
-#: Below 1, so that some easy pairs are drawn too.
+_MOST_FITTED_PER_CLASS = 30_000
+#: A pair's rate follows its odds to this power, which is below 1 so that easy pairs are drawn too.
 _FOCUS = 0.75
 _LOWEST_RATE = 1e-3
 
 
 def sampling_rates(
-    pairs: Pairs, linked: Array, subgraph: Subgraph, wanted: int, random: np.random.Generator
+    pairs: Pairs, linked: Mask, subgraph: Subgraph, wanted: int, random: np.random.Generator
 ) -> Array:
-    """For each pair, linked or not, the rate that draws about `wanted` of the unlinked ones."""
+    """Return [pairs]: the probability with which to draw each pair, if it is unlinked.
+
+    A rate is c * exp(_FOCUS * the regression's logit), clipped to [_LOWEST_RATE, 1], where c is set
+    to draw about `wanted` unlinked pairs. Linked pairs get one too, for their sampling shift.
+    """
     if linked.all() or not linked.any() or wanted >= (~linked).sum():
         return np.ones(len(pairs))
     parts = batches(np.arange(len(pairs)), 200_000)
     features = np.concatenate([_features(pairs[rows], linked[rows], subgraph) for rows in parts])
     fitted = np.concatenate(
         [
-            random.permutation(np.flatnonzero(linked == label))[:_MOST_FITTED_A_CLASS]
+            random.permutation(np.flatnonzero(linked == label))[:_MOST_FITTED_PER_CLASS]
             for label in (False, True)
         ]
     )
@@ -40,7 +44,12 @@ def sampling_rates(
     return np.asarray(rates.clip(_LOWEST_RATE, 1))
 
 
-def _features(pairs: Pairs, linked: Array, subgraph: Subgraph) -> Array:
+def _features(pairs: Pairs, linked: Mask, subgraph: Subgraph) -> Array:
+    """Return [pairs, 3 + STATISTICS]: the regression's features.
+
+    They are the ends' cosine, log(1 + the Adamic-Adar sum), the sum over both ends of log(1 +
+    degree) without the pair's own edge, and the mean of both ends' corpus statistics.
+    """
     ends = subgraph.node_indices(pairs.keys)
     paths = subgraph.adjacency.paths(ends)
     owners = paths.owners()

@@ -1,4 +1,4 @@
-"""Getting a model: a stored one that fits, or a newly trained one."""
+"""Obtains a graph model, by loading a stored one that fits or by training a new one."""
 
 from contextlib import AbstractContextManager
 from typing import NamedTuple, Unpack
@@ -28,6 +28,8 @@ _BATCHES_RECORDED = 4
 
 
 class Model(NamedTuple):
+    """Holds a stored model with its network loaded, ready to score."""
+
     stored: StoredModel
     network: FactScorer
     #: Whether it had to be trained.
@@ -35,15 +37,20 @@ class Model(NamedTuple):
 
     @property
     def reads_text(self) -> bool:
-        """Whether it was trained with a corpus's counts and sentences, and so expects them."""
+        """Say whether it was trained with a corpus's counts and sentences, and so expects them."""
         return self.stored.card.uses_text and self.stored.card.settings.reads_text
 
 
 def model_for(inputs: ModelInputs, *, needs_text: bool) -> Model:
-    if found := _fitting(inputs, needs_text):
+    """Load the best stored model that fits the inputs, or train one if none does.
+
+    With `needs_text`, a stored model must have been trained on enough text for this corpus.
+    """
+    if found := _load_fitting(inputs, needs_text):
         return found
-    with _training_turn(inputs):
-        if found := _fitting(inputs, needs_text):  # trained by the command that we waited for
+    with _training_lock(inputs):
+        # Another command may have trained one while this one waited for the lock.
+        if found := _load_fitting(inputs, needs_text):
             return found
         stored = train_on(inputs)
     return Model(stored, stored.network(inputs.device), True)
@@ -57,13 +64,16 @@ def train(graph: Graph, corpus: CorpusSource, **options: Unpack[ModelOptions]) -
 
 
 def train_on(inputs: ModelInputs, *, thorough: bool = False) -> StoredModel:
-    """`thorough` learns from every concept of the graph, on the largest budget."""
+    """Train, calibrate and store a model for these inputs.
+
+    With `thorough`, it learns from every concept of the graph, on the largest budget of pairs.
+    """
     # Importing scikit-learn takes a second, which a run with a stored model can spare.
     from kbcomplete.training.graph_model.examples import Examples
     from kbcomplete.training.graph_model.trainer import Trainer
 
     corpus, folder = inputs.corpus, model_folder(inputs)
-    with _training_turn(inputs), checkpoint_folder(folder.parent, folder.name) as checkpoints:
+    with _training_lock(inputs), checkpoint_folder(folder.parent, folder.name) as checkpoints:
         well_connected = max(BEST_CONNECTED, min(len(inputs.corpus_concepts), 3 * BEST_CONNECTED))
         examples = Examples(inputs, inputs.state.concepts if thorough else well_connected)
         source = "the graph and the corpus" if examples.uses_text else "the graph alone"
@@ -90,7 +100,8 @@ def train_on(inputs: ModelInputs, *, thorough: bool = False) -> StoredModel:
         return save_model(folder, card, network, trainer.validation[:_BATCHES_RECORDED])
 
 
-def _fitting(inputs: ModelInputs, needs_text: bool) -> Model | None:
+def _load_fitting(inputs: ModelInputs, needs_text: bool) -> Model | None:
+    """Load the best stored model that fits and is not damaged, or return None."""
     for stored in fitting_models(inputs, needs_text=needs_text):
         try:
             network = stored.network(inputs.device)
@@ -102,5 +113,6 @@ def _fitting(inputs: ModelInputs, needs_text: bool) -> Model | None:
     return None
 
 
-def _training_turn(inputs: ModelInputs) -> AbstractContextManager[None]:
+def _training_lock(inputs: ModelInputs) -> AbstractContextManager[None]:
+    """Return the lock that lets one command at a time train a graph model in this home."""
     return locked(GRAPH_MODELS.root(inputs.graph.home) / ".lock", "training a model")

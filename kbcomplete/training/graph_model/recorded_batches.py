@@ -1,4 +1,4 @@
-"""Batches kept in a file, so that the network can be run with no server and no corpus."""
+"""Records batches in a file, so that the network can be run with no server and no corpus."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,7 +15,7 @@ _STORED_NAMES = {"similarity": "nearness", "name_features": "wording"}
 
 
 def record_batches(folder: Path, batches: Sequence[Labelled]) -> None:
-    """Keeps only the vectors that the batches use."""
+    """Write the batches into a model's folder, with only the vectors that they use."""
     used = torch.cat(
         [rows.flatten() for batch, _ in batches for rows in (batch.nodes, batch.tokens)]
     )
@@ -36,7 +36,7 @@ def record_batches(folder: Path, batches: Sequence[Labelled]) -> None:
 
 
 def recorded_batches(folder: Path, device: torch.device) -> list[Labelled]:
-    """As in training, the vectors are on `device` already and the rest is on the CPU."""
+    """Read a model's batches. As in training, only their vectors are put on `device`."""
     tensors, lists = read_tensors(folder / BATCHES_FILE)
     vectors = tensors["vectors"].float().to(device)
     batches = []

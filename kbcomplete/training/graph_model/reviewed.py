@@ -1,4 +1,4 @@
-"""Reviewers' decisions, as examples to learn from."""
+"""Reads reviewers' decisions from the graph, as examples for training."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from kbcomplete.util.arrays import ConceptIds
 
 
 class Reviewed(NamedTuple):
-    """What reviewers have decided, in the form that training takes."""
+    """Holds what reviewers have decided, in the form that training takes."""
 
     #: The ends of every decided candidate. The accepted facts are edges among them.
     concepts: ConceptIds
@@ -22,7 +22,10 @@ class Reviewed(NamedTuple):
 
 
 def read_reviewed(graph: Graph, relations: RelationSet) -> Reviewed:
-    """Read the accepted candidates, and the rejected ones that were not chosen by confidence."""
+    """Read the accepted candidates, and the rejected ones that count as feedback.
+
+    A correction does not count, nor does a rejection that selected candidates by their confidence.
+    """
     decided = {
         triple: one
         for triple, one in stored_candidates(graph).items()

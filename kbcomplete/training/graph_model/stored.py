@@ -1,4 +1,4 @@
-"""Trained models on disk, and which of them fits a graph and a corpus."""
+"""Saves and loads graph models, and finds those that fit a graph and a corpus."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -22,22 +22,22 @@ MODEL_FORMAT = 2
 WEIGHTS_FILE = "weights.safetensors"
 #: A model serves corpora of up to this many times the sentences that it was trained on.
 CORPUS_GROWTH = 4
-#: And graphs whose number of facts differs by up to this share.
+#: A model serves graphs whose number of facts differs from its own graph's by up to this share.
 GRAPH_DRIFT = 0.1
 
 
 @dataclass(frozen=True)
 class ModelCard:
-    """What a model is, and what it was trained on."""
+    """Records a graph model's settings and architecture, and what it was trained on."""
 
     format: int
     settings: ModelSettings
     architecture: Architecture
-    #: Names the content of the phrase vectors.
+    #: Identifies the phrase vectors by their content.
     encoder: str
     #: The digests of the files loaded into the graph.
     graph_loads: list[str]
-    #: Without accepted ones, which must not force a retraining.
+    #: The graph's number of facts. Accepted candidates are left out, so as not to force retraining.
     graph_facts: int
     corpus_digest: str
     corpus_files: list[str]
@@ -47,18 +47,20 @@ class ModelCard:
     validation_losses: list[float]
     #: Of the held-out pairs that surely belong in the graph, the share that it lists.
     listed_share: float
-    #: Of the graph's decisions, when it was trained.
+    #: The revision of the graph's decisions when the model was trained.
     graph_revision: int = 0
     #: The graph's relations, in the order of the network's outputs. Older cards have ConceptNet's.
     relations: tuple[Relation, ...] = tuple(RELATIONS)
 
     def fits_graph(self, graph: GraphState) -> bool:
+        """Say whether the graph has this model's loads and relations, and about as many facts."""
         drift = abs(graph.loaded_facts - self.graph_facts) / self.graph_facts
         has_loads = set(self.graph_loads) <= set(graph.loads)
         return has_loads and drift <= GRAPH_DRIFT and self.relations == graph.relations
 
     @property
     def text_size(self) -> int:
+        """Return the number of sentences that the model learned from."""
         return self.corpus_sentences if self.uses_text else 0
 
 
@@ -67,6 +69,8 @@ GRAPH_MODELS = ModelStore("models", "model.json", ModelCard, MODEL_FORMAT)
 
 @dataclass(frozen=True)
 class StoredModel:
+    """Refers to a trained graph model on disk, by its folder and its card."""
+
     folder: Path
     card: ModelCard
 
@@ -75,6 +79,7 @@ class StoredModel:
         return cls(folder, GRAPH_MODELS.read_card(folder))
 
     def network(self, device: torch.device) -> FactScorer:
+        """Load the network onto `device`, in evaluation mode."""
         weights, _ = read_tensors(self.folder / WEIGHTS_FILE)
         with torch.random.fork_rng(devices=[]):
             network = FactScorer(self.card.architecture, RelationSet(self.card.relations))
@@ -86,6 +91,7 @@ class StoredModel:
 
 
 def model_folder(inputs: ModelInputs) -> Path:
+    """Return the folder for a model of these inputs, named by a hash of what it depends on."""
     settings = replace(inputs.settings, vectors=inputs.embedder.identity)
     corpus = inputs.corpus and inputs.corpus.digest
     state = inputs.state
@@ -107,6 +113,7 @@ def save_model(
 
 
 def stored_models(home: Path) -> Iterator[StoredModel]:
+    """Yield the graph models in a home, and warn of those whose cards cannot be read."""
     for folder in GRAPH_MODELS.folders(home):
         try:
             yield StoredModel.open(folder)
@@ -115,9 +122,11 @@ def stored_models(home: Path) -> Iterator[StoredModel]:
 
 
 def fitting_models(inputs: ModelInputs, *, needs_text: bool) -> list[StoredModel]:
-    """Best first: the one trained on the most text, but this corpus's own if it comes near.
+    """Return the stored models that fit the inputs, the best first.
 
-    Among equals, the one that has learned from later decisions.
+    The best was trained on the most text, where this corpus's own model counts CORPUS_GROWTH times.
+    Among equals, it is the one that has learned from later decisions. With `needs_text`, a model
+    must have learned from at least 1 / CORPUS_GROWTH as many sentences as the corpus has.
     """
     corpus = inputs.corpus
     least = corpus.sentence_count / CORPUS_GROWTH if corpus and needs_text else 0

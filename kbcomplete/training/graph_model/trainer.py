@@ -1,4 +1,4 @@
-"""Training the graph model: its batches, its schedule and its calibration."""
+"""Trains the graph model: it builds the batches, sets the schedule and fits the calibration."""
 
 import math
 from collections.abc import Iterator
@@ -19,16 +19,18 @@ from kbcomplete.model.steps import LEARNING_RATE, compute_gradients, new_optimis
 from kbcomplete.reading.linking import LONGEST_PHRASE
 from kbcomplete.training.graph_model.examples import ROUNDS, Examples, Round
 from kbcomplete.training.loop import Task, train
-from kbcomplete.util.arrays import Array, scramble
+from kbcomplete.util.arrays import Indices, Mask, scramble
 
-#: The budget in pairs grows with the corpus. More training on the graph's pairs alone lowers the
-#: loss on those, but ranks a corpus's pairs no better.
+#: Training shows a budget of pairs, which grows with the corpus. More training on the graph's pairs
+#: alone lowers the loss on those, but ranks a corpus's pairs no better.
 _LEAST_PAIRS, _MOST_PAIRS, _CORPUS_PASSES = 800_000, 1_450_000, 8
 _MOST_EPOCHS = 20
 _PATIENCE = 2
+#: The learning rate falls linearly by this share over the whole training.
 _RATE_FALL = 1 / 3
-#: A pair always has the same sentences, by which it could be memorised. Most rounds withhold them.
-_UNREAD_SHARE = 0.65
+#: A pair always has the same sentences, by which it could be memorised. So each round withholds
+#: this share of the windows.
+_WITHHELD_SHARE = 0.65
 #: An epoch that lowers the validation loss by less than this share is no progress.
 _LEAST_GAIN = 0.002
 
@@ -49,6 +51,8 @@ def architecture_for(inputs: ModelInputs) -> Architecture:
 
 
 class Trainer:
+    """Trains and calibrates a `FactScorer`. With `thorough`, it takes the largest budget."""
+
     def __init__(self, inputs: ModelInputs, examples: Examples, *, thorough: bool) -> None:
         self._examples, self._settings, self._device = examples, inputs.settings, inputs.device
         self._architecture = architecture_for(inputs)
@@ -66,7 +70,7 @@ class Trainer:
         steps = max(ROUNDS, self._examples.pairs_an_epoch / self._batch_size)
 
         def learning_rate(step: float) -> float:
-            # It warms up and then stays high: at a low rate the model memorises its examples.
+            # The rate warms up and then stays high, as a low rate lets the model memorise examples.
             progress = min(1, (step + 1) / steps / self._epochs)
             return LEARNING_RATE * min((step + 1) / 30, 1 - _RATE_FALL * progress)
 
@@ -89,8 +93,11 @@ class Trainer:
             return network, train(task, checkpoints)
 
     def calibrate(self, model: FactScorer) -> float:
-        """Fit pairs with and without text apart. Returns the share of facts that is listed."""
-        scores, targets = self._validated(model)
+        """Set the model's calibration from the held-out pairs, with and without text separately.
+
+        Returns the fitted share of facts that the graph lists, from the pairs with text if any.
+        """
+        scores, targets = self._score_validation(model)
         has_text = torch.cat([batch.has_text for batch, _ in self.validation])
         share = 1.0
         for row, chosen in enumerate([~has_text, has_text]):
@@ -107,29 +114,31 @@ class Trainer:
         random = np.random.default_rng([self._settings.seed, 2, number])
         torch.manual_seed(int(random.integers(2**62)))
         rounds = self._examples.epoch(number)
-        batches = (one for part in rounds for one in self._batches(part, random, _UNREAD_SHARE))
+        batches = (one for part in rounds for one in self._batches(part, random, _WITHHELD_SHARE))
         return prefetched(batches, self._device)
 
     def _batches(
-        self, part: Round, random: np.random.Generator, unread_share: float
+        self, part: Round, random: np.random.Generator, withheld_share: float
     ) -> Iterator[Labelled]:
+        """Yield a round's batches, with about `withheld_share` of its windows left out."""
         if not len(part.rows):
             return
         pairs = self._examples.pairs[part.rows]
         view = self._examples.subgraph.view(part.masked, int(random.integers(2**62)))
-        unread = scramble(pairs.windows(), int(random.integers(2**62))) < unread_share
+        withheld = scramble(pairs.windows(), int(random.integers(2**62))) < withheld_share
         order = self._windows.reading_order(pairs)
         for rows in _mixed_batches(order, pairs.has_text, self._batch_size, random):
             facts = torch.from_numpy(self._examples.labels(pairs.keys[rows]))
             targets = Targets(facts, torch.from_numpy(part.shifts[rows]))
-            yield self._batcher.batch(part.rows[rows], view, unread[rows]), targets
+            yield self._batcher.batch(part.rows[rows], view, withheld[rows]), targets
 
     def _loss(self, model: FactScorer) -> float:
-        scores, targets = self._validated(model)
+        """Return the mean loss of the held-out pairs."""
+        scores, targets = self._score_validation(model)
         return float(loss(scores, targets, self._relations)) / len(scores.linked)
 
-    def _validated(self, model: FactScorer) -> tuple[Scores, Targets]:
-        """Of all held-out pairs, on the CPU."""
+    def _score_validation(self, model: FactScorer) -> tuple[Scores, Targets]:
+        """Return the scores and targets of all held-out pairs, on the CPU."""
         scores = [score(model.eval(), batch, self._device) for batch, _ in self.validation]
         return Scores(
             torch.cat([part.linked for part in scores]).cpu(),
@@ -141,11 +150,14 @@ class Trainer:
 
 
 def _mixed_batches(
-    order: Array, has_text: Array, size: int, random: np.random.Generator
-) -> Iterator[Array]:
-    """Each batch has its share of the corpus's pairs and of the graph's."""
+    order: Indices, has_text: Mask, size: int, random: np.random.Generator
+) -> Iterator[Indices]:
+    """Yield the rows of batches that each have their share of the corpus's and the graph's pairs.
+
+    The corpus's pairs are cut into runs of `order`. The graph's pairs and the batches are shuffled.
+    """
     count = math.ceil(len(order) / size)
     from_corpus = np.array_split(order[has_text[order]], count)
     from_graph = np.array_split(random.permutation(np.flatnonzero(~has_text)), count)
-    for place in random.permutation(count):
-        yield np.concatenate([from_corpus[place], from_graph[place]])
+    for index in random.permutation(count):
+        yield np.concatenate([from_corpus[index], from_graph[index]])
