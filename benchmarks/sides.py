@@ -211,12 +211,12 @@ def training_ours(inputs, rounds):
         found["epoch"] = seconds(epoch, *arguments)
 
     def some_rounds(examples, number):
-        found["pairs"] = examples.pairs_an_epoch
+        found["pairs"] = examples.pairs_per_epoch
         return itertools.islice(all_rounds(examples, number), rounds)
 
     training._MOST_EPOCHS, loop._run_epoch = 1, timed_epoch
     Examples.epoch = some_rounds
-    with temporary_graph(protocol.spelled(split.visible)) as graph:
+    with temporary_graph(protocol.as_uris(split.visible)) as graph:
         start = time.perf_counter()
         model = train_on(linked := with_corpus(graph_inputs(graph, ModelSettings(), "cpu"), corpus))
         found["seconds"] = time.perf_counter() - start

@@ -53,7 +53,7 @@ def simulate(protocol, corpus, salt):
     """
     split = protocol.hiding_pairs(salt)
     ids = {name: concept for concept, name in protocol.names.items()}
-    with temporary_graph(protocol.spelled(split.visible)) as graph:
+    with temporary_graph(protocol.as_uris(split.visible)) as graph:
         inputs = with_corpus(graph_inputs(graph, ModelSettings()), corpus)
         model = train_on(inputs)
         scorer = PoolScorer(inputs, model, protocol.names)

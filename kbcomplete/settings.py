@@ -24,7 +24,7 @@ DEFAULT_TOP = 5000
 DEFAULT_MIN_CONFIDENCE = 0.3
 #: Higher default thresholds for the relations whose candidates were false more often than others of
 #: the same confidence.
-STRICTER = {"IsA": 0.5, "MannerOf": 0.5, "PartOf": 0.4, "UsedFor": 0.4}
+STRICTER_THRESHOLDS = {"IsA": 0.5, "MannerOf": 0.5, "PartOf": 0.4, "UsedFor": 0.4}
 
 
 class ModelOptions(TypedDict, total=False):
@@ -145,4 +145,6 @@ class Selection:
         """Return the lowest value of `measure` that a candidate of this relation may have."""
         if self.min_confidence is not None:
             return self.min_confidence
-        return ({} if self.unfiltered else STRICTER).get(relation, DEFAULT_MIN_CONFIDENCE)
+        return ({} if self.unfiltered else STRICTER_THRESHOLDS).get(
+            relation, DEFAULT_MIN_CONFIDENCE
+        )

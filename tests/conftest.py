@@ -1,14 +1,11 @@
 import os
-import shutil
 from pathlib import Path
 
 import pytest
-from helpers import QUEUE, LocalSite, add_candidates, kbc, wipe
+from helpers import QUEUE, LocalSite, add_candidates, wipe
 from hypothesis import HealthCheck, settings
 
 import kbcomplete
-from kbcomplete.demo import CAPTIONS
-from kbcomplete.training.graph_model import trainer as training
 
 settings.register_profile(
     "seeded",
@@ -19,8 +16,8 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
-# The workers inherit this. Their idle threads would otherwise spin on each other's cores.
-os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+# Two workers share the processor, and threads beyond that only wait for one another.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -29,8 +26,11 @@ def away_from_the_users_graph(tmp_path_factory):
         for name in [name for name in os.environ if name.startswith("NEO4J_")]:
             patch.delenv(name)
         patch.setenv("KBC_HOME", str(tmp_path_factory.mktemp("unused") / "home"))
-        # These servers live for seconds, too short for the optimising compiler to pay.
-        patch.setenv("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1")
+        # These servers live for seconds, too short for optimising or verifying code to pay.
+        quick = "-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions"
+        patch.setenv("JDK_JAVA_OPTIONS", f"{quick} -XX:-BytecodeVerificationRemote")
+        # Tests use the installed Java. Without one they fail here, and ask no other host for it.
+        patch.setenv("CJDK_INDEX_URL", "https://127.0.0.1:1/index.json")
         yield
 
 
@@ -74,41 +74,16 @@ def own_server_environment(graph, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def demo_run(tmp_path_factory):
-    """`kbc demo`, run once, with NEO4J_URI naming a server that it must not use."""
-    home = tmp_path_factory.mktemp("user")
-    try:
-        yield home, kbc("demo", "--home", home, "--format", "jsonl", NEO4J_URI="bolt://127.0.0.1:1")
-    finally:
-        kbcomplete.ManagedServer(home / "demo").stop()
+def sample_file(tmp_path_factory):
+    """The demo's facts in ConceptNet's format."""
+    return kbcomplete.write_sample(tmp_path_factory.mktemp("sample")).assertions
 
 
 @pytest.fixture
-def demo(demo_run):
-    """The demo's graph, for tests that leave it as it is."""
-    with kbcomplete.demo_graph(demo_run[0]) as sample:
-        yield sample
-
-
-@pytest.fixture
-def sample(graph, demo):
+def sample(graph, sample_file):
     """A graph of one's own with the demo's facts and no candidates."""
-    kbcomplete.load_conceptnet(graph, demo.home / "sample-assertions.csv")
+    kbcomplete.load_conceptnet(graph, sample_file)
     return graph
-
-
-@pytest.fixture
-def trained(sample, demo):
-    """The same, with the demo's model."""
-    shutil.copytree(demo.home / "models", sample.home / "models")
-    return sample
-
-
-@pytest.fixture
-def mined(trained):
-    """The same, with the candidates from the demo's captions."""
-    kbcomplete.mine(trained, CAPTIONS)
-    return trained
 
 
 @pytest.fixture
@@ -117,11 +92,6 @@ def queue(sample, monkeypatch):
     monkeypatch.setenv("KBC_REVIEWER", "first")
     add_candidates(sample, QUEUE)
     return sample
-
-
-@pytest.fixture
-def short_training(monkeypatch):
-    monkeypatch.setattr(training, "_MOST_EPOCHS", 3)
 
 
 @pytest.fixture

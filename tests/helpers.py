@@ -9,11 +9,11 @@ from pathlib import Path
 
 import kbcomplete
 from kbcomplete import Triple
-from kbcomplete.features.inputs import graph_inputs, with_corpus
 from kbcomplete.graph import runs
 from kbcomplete.graph.importing.assertion_lines import assertion_line
 from kbcomplete.settings import ModelSettings
 
+ROOT = Path(__file__).parents[1]
 KBC = str(Path(sys.executable).with_name("kbc"))
 
 BANJO, CELLO, BACKWARDS, NEAR, KAZOO = QUEUE = [
@@ -161,5 +161,7 @@ class LocalSite:
 
 def inputs_for(graph, corpus=None, **settings):
     """What the graph model reads, on the CPU."""
+    from kbcomplete.features.inputs import graph_inputs, with_corpus  # it loads torch
+
     inputs = graph_inputs(graph, ModelSettings(**settings), "cpu")
     return inputs if corpus is None else with_corpus(inputs, kbcomplete.Corpus(corpus))

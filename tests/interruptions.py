@@ -9,6 +9,8 @@ from contextlib import contextmanager
 import neo4j
 from helpers import KBC
 
+SIGNALS = (signal.SIGINT, signal.SIGKILL)
+
 
 def wait_until(condition):
     deadline = time.monotonic() + 120

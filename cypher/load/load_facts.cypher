@@ -1,12 +1,12 @@
 // Merge facts of one relation into the graph. The caller replaces RELATION by the relation's name.
-// Parameters: details (maps of properties); parallel lists: heads, tails, places (indices into
+// Parameters: details (maps of properties); parallel lists: heads, tails, detail_indices (indices into
 // details)
 UNWIND range(0, size($heads) - 1) AS i
 MATCH (head:Concept {id: $heads[i]})
 MATCH (tail:Concept {id: $tails[i]})
 MERGE (head)-[fact:RELATION]->(tail)
 // A mined fact that the file also has becomes the file's fact, so no undo removes it.
-WITH fact, $details[$places[i]] AS new, CASE WHEN fact.mined THEN {} ELSE properties(fact) END AS old
+WITH fact, $details[$detail_indices[i]] AS new, CASE WHEN fact.mined THEN {} ELSE properties(fact) END AS old
 // An origin is a weight, a dataset and a licence. The fact keeps every one that it has been given.
 WITH fact, new, old, reduce(origins = [], one IN [one IN [old, new] WHERE one.weight IS NOT NULL] | origins + [
   origin IN CASE

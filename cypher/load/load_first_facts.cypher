@@ -9,4 +9,4 @@ UNWIND range(0, size($heads) - 1) AS i
 MATCH (head:Concept {id: $heads[i]})
 MATCH (tail:Concept {id: $tails[i]})
 CREATE (head)-[fact:RELATION]->(tail)
-SET fact = $details[$places[i]]
+SET fact = $details[$detail_indices[i]]

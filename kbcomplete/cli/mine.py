@@ -14,7 +14,7 @@ from kbcomplete.cli.options import (
     with_graph,
 )
 from kbcomplete.cli.printing import note, print_candidates, same_graph
-from kbcomplete.settings import DEFAULT_MIN_CONFIDENCE, DEFAULT_TOP, STRICTER
+from kbcomplete.settings import DEFAULT_MIN_CONFIDENCE, DEFAULT_TOP, STRICTER_THRESHOLDS
 
 _ROWS_IN_TABLE = 20
 
@@ -31,7 +31,7 @@ _ROWS_IN_TABLE = 20
 @click.option(
     "--min-confidence",
     type=click.FloatRange(0, 1),
-    help=f"[default: {DEFAULT_MIN_CONFIDENCE}, and more for {', '.join(STRICTER)}]",
+    help=f"[default: {DEFAULT_MIN_CONFIDENCE}, and more for {', '.join(STRICTER_THRESHOLDS)}]",
 )
 @relation_option
 @click.option("--unfiltered", is_flag=True, help="The raw ranking: all but known or decided facts.")

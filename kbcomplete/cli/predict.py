@@ -23,7 +23,7 @@ from kbcomplete.util.plain_text import as_row
 def command(
     graph: "kbcomplete.Graph", head: str, relation: str, tail: str, table_format: str, **rest: Any
 ) -> None:
-    """Complete a fact, or score a whole one. Any phrase will do, and _ leaves a place open.
+    """Complete a fact, or score a whole one. Any phrase will do, and _ marks a part to fill in.
 
     \b
     kbc predict trombone IsA

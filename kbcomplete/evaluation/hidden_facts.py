@@ -73,7 +73,7 @@ def evaluate(
     for salt, split in splits.items():
         if not any(split.hidden.links(keys).any() for keys in split.pools.values()):
             raise InputError(
-                f"No fact that the salt {salt!r} hides joins two words that meet in the corpus, "
+                f"No fact that the salt {salt!r} hides joins two words that occur together in the corpus, "
                 "so there is nothing to find. Evaluate on more text."
             )
 
@@ -107,7 +107,7 @@ def _trial(
     device: str,
 ) -> _Trial:
     """Train on a temporary graph of the split's visible facts, and score each of its pools."""
-    with temporary_graph(protocol.spelled(split.visible), protocol.relations) as graph:
+    with temporary_graph(protocol.as_uris(split.visible), protocol.relations) as graph:
         start = time.perf_counter()
         inputs = with_corpus(graph_inputs(graph, settings, device), corpus)
         stored = train_on(inputs)

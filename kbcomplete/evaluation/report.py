@@ -44,9 +44,9 @@ def write_report(
     `rankings` holds the rankings of `pool` to plot, by salt and then by name (all or typed).
     """
     rows = [[f"<th>{heading}" for heading in _HEADINGS]]
-    for pool, relations, facts, *figures in map(astuple, evaluation.rows):
+    for its_pool, relations, facts, *figures in map(astuple, evaluation.rows):
         numbers = ("" if figure is None else f"{figure:.3f}" for figure in figures)
-        rows.append([f"<td>{cell}" for cell in (pool, relations, f"{facts:,.0f}", *numbers)])
+        rows.append([f"<td>{cell}" for cell in (its_pool, relations, f"{facts:,.0f}", *numbers)])
     page = _PAGE.format(
         title=html.escape(title),
         pool=pool,

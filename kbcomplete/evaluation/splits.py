@@ -93,7 +93,7 @@ class Protocol:
         """Return the split for `salt`, where `hide` is `pairs` or `concepts`."""
         return self.hiding_pairs(salt) if hide == "pairs" else self.hiding_concepts(salt)
 
-    def spelled(self, facts: Array) -> Iterator[tuple[str, str, str]]:
+    def as_uris(self, facts: Array) -> Iterator[tuple[str, str, str]]:
         """Yield each row of `facts` as the head's URI, the relation's name and the tail's URI."""
         for head, relation, tail in facts.tolist():
             yield self.uris[head], self.relations[relation].name, self.uris[tail]

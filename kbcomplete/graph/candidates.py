@@ -7,7 +7,7 @@ import neo4j
 
 from kbcomplete.errors import InputError
 from kbcomplete.facts import Candidate, Triple, concept_uri
-from kbcomplete.graph.concepts import names_meant
+from kbcomplete.graph.concepts import resolve_names
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.runs import run_named
 from kbcomplete.graph.schema import relations_of, require_up_to_date
@@ -32,7 +32,7 @@ class Filters(TypedDict, total=False):
     limit: int | None
 
 
-class Stored(NamedTuple):
+class StoredCandidate(NamedTuple):
     """The state of a stored candidate, which a mining run merges its own results into."""
 
     status: str
@@ -100,7 +100,7 @@ def _parameters(graph: Graph, status: Status, filters: Filters) -> dict[str, Any
         "status": None if status == "all" else status,
         "as_recorded": False,
         "relations": filters["relations"],
-        "concept": concept and concept_uri(*names_meant(graph, [concept])),
+        "concept": concept and concept_uri(*resolve_names(graph, [concept])),
         "run": None if run is None else run_named(graph, run),
         "lowest": filters.get("min_confidence"),
         "highest": filters.get("max_confidence"),
@@ -108,10 +108,10 @@ def _parameters(graph: Graph, status: Status, filters: Filters) -> dict[str, Any
     }
 
 
-def stored_candidates(graph: Graph) -> dict[Triple, Stored]:
+def stored_candidates(graph: Graph) -> dict[Triple, StoredCandidate]:
     """Return the state of every candidate in the graph, whatever its status."""
     rows = zip(*graph.read(cypher("candidates/candidate_states"))[0], strict=True)
-    return {Triple(*row[:3]): Stored(*row[3:]) for row in rows}
+    return {Triple(*row[:3]): StoredCandidate(*row[3:]) for row in rows}
 
 
 def candidates_by_key(graph: Graph, keys: Sequence[str]) -> dict[str, tuple[Triple, str]]:

@@ -18,7 +18,7 @@ def ids_by_uri(graph: Graph, uris: Sequence[str]) -> dict[str, int]:
     return ids
 
 
-def names_meant(graph: Graph, typed_in: Sequence[str]) -> list[str]:
+def resolve_names(graph: Graph, typed_in: Sequence[str]) -> list[str]:
     """Return each phrase as typed if the graph has it, or else in ConceptNet's spelling."""
     spelled = list(map(spellings_of, typed_in))
     ids = ids_by_uri(graph, [concept_uri(one) for one, other in spelled if one != other])
@@ -29,7 +29,7 @@ def concept_ids(graph: Graph, names: Sequence[str]) -> list[int]:
     """Return the ids of concepts given by English name (`machine gun`) or by URI (`/c/fr/chat`)."""
     uris = [
         name if name.startswith("/c/") else concept_uri(meant)
-        for name, meant in zip(names, names_meant(graph, names), strict=True)
+        for name, meant in zip(names, resolve_names(graph, names), strict=True)
     ]
     ids = ids_by_uri(graph, uris)
     for name, uri in zip(names, uris, strict=True):

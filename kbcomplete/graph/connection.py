@@ -119,7 +119,7 @@ class Graph:
         """
 
         def with_lock(work: neo4j.ManagedTransaction) -> Result:
-            work.run(cypher("schema/take_turn")).consume()
+            work.run(cypher("schema/lock_schema")).consume()
             return job(work)
 
         return self._retrying(neo4j.Session.execute_write, with_lock)
@@ -160,7 +160,7 @@ class Graph:
                     exceptions.SessionExpired,
                     exceptions.DatabaseUnavailable,
                 ):
-                    if not self.server or self.server.disk_complaint():
+                    if not self.server or self.server.disk_full_message():
                         raise
                     self._abandon_driver(abandoned)
             return attempt()
@@ -218,7 +218,7 @@ class Graph:
             )
             raise ServerError(f"The login to {self.description} was refused. {remedy}") from error
         except (exceptions.Neo4jError, exceptions.DriverError) as error:
-            if self.server and (complaint := self.server.disk_complaint()):
+            if self.server and (complaint := self.server.disk_full_message()):
                 raise ServerError(complaint) from error
             if isinstance(error, exceptions.Neo4jError):
                 raise ServerError(

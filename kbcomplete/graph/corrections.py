@@ -35,7 +35,7 @@ def expand_corrections(
     corrections = [verdict for verdict in verdicts if "instead" in verdict]
     if not corrections:
         return plain, {}
-    work.run(cypher("schema/take_turn")).consume()
+    work.run(cypher("schema/lock_schema")).consume()
     siblings: defaultdict[str, dict[str, _Sibling]] = defaultdict(dict)
     keys = [verdict["key"] for verdict in corrections]
     for corrected, correction, *standing in work.run(

@@ -176,7 +176,7 @@ def adopt_edits(graph: Graph) -> bool:
     """Record each status set by a plain `SET c.status` as a decision. Say whether there was any."""
     verdicts = []
     for key, edited in graph.read(cypher("review/edited_statuses")):
-        if status := status_meant(str(edited)):
+        if status := parse_status(str(edited)):
             verdicts.append(Verdict(key=key, status=status, was=edited))
         else:
             log.warning("The status %r of %s is none of %s.", edited, key, ", ".join(STATUSES))
@@ -188,7 +188,7 @@ def adopt_edits(graph: Graph) -> bool:
     return bool(verdicts)
 
 
-def status_meant(typed_in: str) -> str | None:
+def parse_status(typed_in: str) -> str | None:
     """Return the status that a typed word means, or None: `Accept` gives `accepted`."""
     word = typed_in.strip().lower()
     return next((status for status in STATUSES if status in (word, f"{word}ed")), None)

@@ -12,9 +12,9 @@ from kbcomplete.facts import Triple, concept_uri
 from kbcomplete.graph.concepts import next_concept_id
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.schema import require_up_to_date
-from kbcomplete.server.managed import writing_turn
+from kbcomplete.server.managed import write_lock
 from kbcomplete.util.queries import cypher
-from kbcomplete.util.sequences import ahead, batches
+from kbcomplete.util.sequences import batches, prefetch
 
 #: A candidate keeps at most this many evidence texts, over all runs.
 MOST_EVIDENCE = 6
@@ -68,7 +68,7 @@ def run_named(graph: Graph, name: str) -> str:
 def withdraw(graph: Graph, run: str) -> int:
     """Remove the pending candidates that only this run proposed, and return their number."""
     require_up_to_date(graph)
-    with writing_turn(graph.home):
+    with write_lock(graph.home):
         return int(
             graph.write(cypher("candidates/withdraw"), run=run_named(graph, run))[0]["withdrawn"]
         )
@@ -103,7 +103,7 @@ def write_edges(
     If `proposes` is false, the run only adds its evidence and scores to other runs' candidates.
     """
     if not are_new:
-        for columns in ahead(map(_property_columns, batches(edges))):
+        for columns in prefetch(map(_property_columns, batches(edges))):
             graph.write(
                 cypher("candidates/update_candidates"),
                 run=run,
@@ -114,7 +114,7 @@ def write_edges(
         return
     # The edges are sorted by head, so that each transaction touches fewer concepts.
     parts = batches(sorted(edges, key=lambda edge: edge.triple.head))
-    for columns in ahead(_property_columns(part) | _triple_columns(part) for part in parts):
+    for columns in prefetch(_property_columns(part) | _triple_columns(part) for part in parts):
         create = partial(graph.write, cypher("candidates/create_candidates"), run=run, **columns)
         try:
             create(careful=False)

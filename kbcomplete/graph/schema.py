@@ -13,6 +13,8 @@ from kbcomplete.util.folders import DEMO_FOLDER
 from kbcomplete.util.queries import cypher
 
 SCHEMA_VERSION = 2
+#: With more, the product of two edge types would overflow the 16 bits that paths are joined in.
+MOST_RELATIONS = 90
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,11 @@ def graph_state(graph: Graph) -> GraphState:
     found = dict(graph.read(cypher("schema/schema_state"))[0].items())
     relations = RelationSet([*RELATIONS, *(Relation(**one) for one in found.pop("relations"))])
     state = GraphState(**found, store=store, relations=relations)
+    if len(relations) > MOST_RELATIONS:
+        raise GraphError(
+            f"The graph in {graph.description} records {len(relations)} relations, and kbc reads "
+            f"up to {MOST_RELATIONS}."
+        )
     if state.version not in (None, SCHEMA_VERSION):
         raise GraphError(
             f"The graph in {graph.description} has schema version {state.version}, and this "

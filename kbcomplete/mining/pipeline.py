@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from kbcomplete.facts import Triple
 from kbcomplete.features.inputs import ModelInputs
 from kbcomplete.features.subgraph import fetch_subgraph
-from kbcomplete.graph.candidates import Stored
+from kbcomplete.graph.candidates import StoredCandidate
 from kbcomplete.graph.concepts import proposed_concepts
 from kbcomplete.graph.fact_index import FactIndex
 from kbcomplete.mining.reviewer_calibration import ReviewerCalibration
@@ -52,7 +52,7 @@ def make_context(
     known: FactIndex,
     model: Model,
     selection: Selection,
-    stored: Mapping[Triple, Stored],
+    stored: Mapping[Triple, StoredCandidate],
 ) -> Context:
     """Fetch the subgraph around the sorted `concepts`, and gather what the stages read."""
     words = inputs.text.vocabulary if inputs.text and model.reads_text else ()

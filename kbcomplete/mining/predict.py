@@ -9,7 +9,7 @@ from kbcomplete.embeddings.vector_table import build_vector_table
 from kbcomplete.errors import InputError
 from kbcomplete.facts import spellings_of
 from kbcomplete.features.inputs import ModelInputs, graph_inputs, with_phrases
-from kbcomplete.graph.concepts import best_connected, concept_details, names_meant
+from kbcomplete.graph.concepts import best_connected, concept_details, resolve_names
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.fact_index import index_facts
 from kbcomplete.graph.schema import relations_of
@@ -62,7 +62,7 @@ def predict(
     inputs = graph_inputs(graph, settings, options.get("device", "auto"))
     model = model_for(inputs, needs_text=False)
 
-    inputs, (given, *fixed) = with_phrases(inputs, names_meant(graph, phrases))
+    inputs, (given, *fixed) = with_phrases(inputs, resolve_names(graph, phrases))
     edge_types = 2 * numbers + (head is not None)
     others = np.array(fixed) if fixed else _other_ends(inputs, given, edge_types, top, unfiltered)
     heads, tails = (others, np.array([given]))[:: 1 if head is None else -1]

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from kbcomplete.facts import Triple
-from kbcomplete.graph.candidates import Stored
+from kbcomplete.graph.candidates import StoredCandidate
 from kbcomplete.relations import RelationSet
 from kbcomplete.util.arrays import Array, Indices
 
@@ -25,7 +25,7 @@ class ReviewerCalibration:
     With too few decisions, `applies` is false and scores are left as they are.
     """
 
-    def __init__(self, stored: Mapping[Triple, Stored], relations: RelationSet) -> None:
+    def __init__(self, stored: Mapping[Triple, StoredCandidate], relations: RelationSet) -> None:
         feedback = [
             (one.score, relations.numbers[triple.relation], one.status == "accepted")
             for triple, one in stored.items()

@@ -8,7 +8,7 @@ import numpy as np
 
 from kbcomplete.facts import Triple
 from kbcomplete.features.subgraph import Subgraph
-from kbcomplete.graph.candidates import Stored
+from kbcomplete.graph.candidates import StoredCandidate
 from kbcomplete.graph.fact_index import FactIndex
 from kbcomplete.mining.reviewer_calibration import ReviewerCalibration
 from kbcomplete.reading.linked_corpus import LinkedCorpus
@@ -86,7 +86,7 @@ class Context:
     known: FactIndex
     selection: Selection
     #: The candidates that are in the graph already, and the calibration fitted to their decisions.
-    stored: Mapping[Triple, Stored]
+    stored: Mapping[Triple, StoredCandidate]
     calibration: ReviewerCalibration
     #: The names of the concepts that have no fact: the corpus's new phrases, and proposed ones.
     new_concepts: frozenset[str]

@@ -7,19 +7,19 @@ from dataclasses import asdict
 import numpy as np
 
 from kbcomplete.facts import Triple
-from kbcomplete.graph.candidates import Stored, stored_candidates
+from kbcomplete.graph.candidates import StoredCandidate, stored_candidates
 from kbcomplete.graph.runs import Edge, corpus_documents, propose_concepts, record_run, write_edges
 from kbcomplete.graph.schema import require_unchanged
 from kbcomplete.mining.reviewer_calibration import ReviewerCalibration
 from kbcomplete.mining.table import CandidateTable, Context
 from kbcomplete.reading.support import Support
 from kbcomplete.relations import RelationSet
-from kbcomplete.server.managed import writing_turn
+from kbcomplete.server.managed import write_lock
 from kbcomplete.training.store import name_for
 from kbcomplete.util.progress import log
 
 #: Stands in for the stored state of a candidate that the graph does not have yet.
-_NEW = Stored("pending", False, confidence=0, score=0, scored_on=0, support=0, corpora=[])
+_NEW = StoredCandidate("pending", False, confidence=0, score=0, scored_on=0, support=0, corpora=[])
 
 
 def write_back(
@@ -33,7 +33,7 @@ def write_back(
     inputs, support = context.subgraph.inputs, Support(context.text)
     graph, (run, about_run) = inputs.graph, _describe_run(context)
     graph.announce(f"Writing {len(queue):,} candidates to")
-    with writing_turn(graph.home):
+    with write_lock(graph.home):
         require_unchanged(graph, inputs.state)
         # They are read again, as other commands may have mined or decided since this one began.
         stored = stored_candidates(graph)
@@ -72,7 +72,7 @@ def _describe_run(context: Context) -> tuple[str, dict[str, object]]:
     return name_for(run), run | {"files": corpus.source_names}
 
 
-def _unchanged(stored: Mapping[Triple, Stored]) -> dict[Triple, Edge]:
+def _unchanged(stored: Mapping[Triple, StoredCandidate]) -> dict[Triple, Edge]:
     """Return each pending candidate as an `Edge` that would change nothing if it were written."""
     return {
         triple: Edge(
@@ -84,7 +84,10 @@ def _unchanged(stored: Mapping[Triple, Stored]) -> dict[Triple, Edge]:
 
 
 def _merged(
-    table: CandidateTable, stored: Mapping[Triple, Stored], support: Support, context: Context
+    table: CandidateTable,
+    stored: Mapping[Triple, StoredCandidate],
+    support: Support,
+    context: Context,
 ) -> dict[Triple, Edge]:
     """Return an `Edge` for each row, merged with its stored candidate if it has one.
 
@@ -97,7 +100,7 @@ def _merged(
     counted = [old.corpora for old in before]
     documents = corpus_documents(inputs.graph, {name for names in counted for name in names})
     pairs = np.searchsorted(context.text.counted.keys, table.pair_keys())
-    gains = support.beyond(pairs, counted, documents).tolist()
+    gains = support.not_yet_counted(pairs, counted, documents).tolist()
     columns = (table[name].tolist() for name in ("score", "support", "evidence", "paths"))
     edges = {}
     for triple, old, gain, score, scored_on, evidence, paths in zip(
@@ -114,7 +117,7 @@ def _merged(
 
 
 def _calibrated(
-    edges: Mapping[Triple, Edge], stored: Mapping[Triple, Stored], relations: RelationSet
+    edges: Mapping[Triple, Edge], stored: Mapping[Triple, StoredCandidate], relations: RelationSet
 ) -> dict[Triple, Edge]:
     """Set each edge's confidence from its score and the decisions in `stored`."""
     calibration = ReviewerCalibration(stored, relations)

@@ -11,7 +11,7 @@ from typing import TypeVar
 import torch
 
 from kbcomplete.errors import ModelError
-from kbcomplete.util.sequences import ahead
+from kbcomplete.util.sequences import prefetch
 
 _Batch = TypeVar("_Batch")
 
@@ -74,7 +74,7 @@ def seeded(seed: int, device: torch.device) -> Iterator[None]:
 
 def prefetched(batches: Iterator[_Batch], device: torch.device) -> Iterator[_Batch]:
     """On a GPU, build the next batch while one is computed. A CPU has no core to spare for that."""
-    return batches if device.type == "cpu" else ahead(batches)
+    return batches if device.type == "cpu" else prefetch(batches)
 
 
 def out_of_memory(device: torch.device, remedy: str = "lower --neighbours") -> ModelError:

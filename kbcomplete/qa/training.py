@@ -18,7 +18,7 @@ from kbcomplete.settings import checked_seeds
 from kbcomplete.training.store import checkpoint_folder, name_for
 from kbcomplete.util.folders import StrPath
 from kbcomplete.util.progress import log
-from kbcomplete.util.sequences import chosen_from
+from kbcomplete.util.sequences import select_names
 
 
 def qa_train(
@@ -37,7 +37,7 @@ def qa_train(
     The `dev` questions choose each member's best epoch and the members' weights. By default a tenth
     of the stories is held out for that.
     """
-    kinds = set(chosen_from(MEMBERS, members or DEFAULT_MEMBERS, "member"))
+    kinds = set(select_names(MEMBERS, members or DEFAULT_MEMBERS, "member"))
     sources = {"encoder": encoder, "attention": vectors}
     kinds |= {kind for kind, source in sources.items() if source is not None}
     checked_seeds([seed])
@@ -60,7 +60,7 @@ def qa_train(
 
     recipes = [
         Recipe(kind, None if sources.get(kind) is None else str(sources[kind]), seed)
-        for kind in chosen_from(MEMBERS, list(kinds), "member")
+        for kind in select_names(MEMBERS, list(kinds), "member")
     ]
     # Checkpoints are kept until the whole ensemble is stored, so no member is trained twice.
     with checkpoint_folder(

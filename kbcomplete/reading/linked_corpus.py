@@ -67,7 +67,7 @@ def link_corpus(graph: Graph, corpus: Corpus, scheduler: str | None = None) -> L
     if not len(counted.keys):
         sources = ", ".join(corpus.sources)
         lack = (
-            "No two concepts of the graph meet"
+            "No two concepts of the graph occur together"
             if counted.concepts
             else "No concept of the graph is named"
         )

@@ -31,9 +31,9 @@ class Support:
 
         `pairs` are rows of the corpus's `CooccurrenceCounts`.
         """
-        return self.beyond(pairs, [[]] * len(pairs), {})
+        return self.not_yet_counted(pairs, [[]] * len(pairs), {})
 
-    def beyond(
+    def not_yet_counted(
         self, pairs: Indices, counted: Sequence[Sequence[str]], documents: Mapping[str, bytes]
     ) -> Array:
         """Return [pairs]: each pair's support, without the documents already counted for it.

@@ -10,7 +10,7 @@ from kbcomplete.errors import InputError
 from kbcomplete.facts import Triple
 from kbcomplete.graph.candidates import candidates_by_key
 from kbcomplete.graph.connection import Graph
-from kbcomplete.graph.decisions import Verdict, status_meant
+from kbcomplete.graph.decisions import Verdict, parse_status
 from kbcomplete.graph.history import history
 from kbcomplete.graph.schema import require_up_to_date
 from kbcomplete.relations import RelationSet
@@ -52,7 +52,7 @@ class SheetRow(NamedTuple):
     @property
     def seen(self) -> str:
         """The status that the candidate had when the sheet was written."""
-        return (self.cell("decided_at") and status_meant(self.cell("status"))) or "pending"
+        return (self.cell("decided_at") and parse_status(self.cell("status"))) or "pending"
 
     @property
     def mark(self) -> str:
@@ -180,7 +180,7 @@ def _read_row(
         # On a row that is already decided, an edit or a new note counts even without a mark.
         status = row.seen
         is_correction = is_edited and status == "accepted"
-        if status_meant(row.cell("status")) != now and not is_correction:
+        if parse_status(row.cell("status")) != now and not is_correction:
             raise InputError(
                 f"The sheet has {row.key} as {row.cell('status')}, and the graph as {now}. Say in "
                 "the decision column which is right, or skip."
@@ -204,7 +204,7 @@ def _meaning(verdict: Verdict) -> tuple[str, object]:
 
 def _marked_status(row: SheetRow, stored: dict[str, tuple[Triple, str]]) -> str:
     """Return the status that the row's mark asks for, which is `pending` if it decides nothing."""
-    status = _MARKS.get(row.mark.lower()) or status_meant(row.mark)
+    status = _MARKS.get(row.mark.lower()) or parse_status(row.mark)
     if status is None and row.key not in stored:  # a total, or a remark below the table
         return "pending"
     if status is None:

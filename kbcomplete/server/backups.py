@@ -9,8 +9,8 @@ import zlib
 from pathlib import Path
 
 from kbcomplete.errors import InputError, ServerError
-from kbcomplete.server.managed import ManagedServer, writing_turn
-from kbcomplete.server.store import Filling, admin_tool, run_admin
+from kbcomplete.server.managed import ManagedServer, write_lock
+from kbcomplete.server.store import StoreCommand, admin_tool, run_admin
 from kbcomplete.util.files import replacing, scratch_folder
 from kbcomplete.util.folders import StrPath, folder_in
 from kbcomplete.util.outputs import BACKUP_MANIFEST, writable_file
@@ -32,7 +32,7 @@ def backup(file: StrPath, home: StrPath | None = None) -> None:
     if not server.has_store:
         raise InputError(f"There is no graph in {server.home} to back up.")
     with (
-        writing_turn(server.home),
+        write_lock(server.home),
         server.exclusively(),
         scratch_folder(server.neo4j_home, "backup") as scratch,
     ):
@@ -73,7 +73,7 @@ def restore(file: StrPath, home: StrPath | None = None) -> Path | None:
         raise _no_backup(file, error) from error
     with (
         archive,
-        writing_turn(server.home),
+        write_lock(server.home),
         server.exclusively(),
         scratch_folder(server.neo4j_home, "backup") as scratch,
     ):
@@ -93,7 +93,7 @@ def restore(file: StrPath, home: StrPath | None = None) -> Path | None:
         stamp = time.strftime("%Y%m%d-%H%M%S")
         old_home = server.home / f"replaced-{stamp}" if server.has_store else None
         load = ["database", "load", "neo4j", "--from-path=."]
-        server.replace_store(Filling(load, [Path(scratch, _DUMP)]), old_home)
+        server.replace_store(StoreCommand(load, [Path(scratch, _DUMP)]), old_home)
         for kind in _MODEL_FOLDERS:
             for model in scratch.glob(f"{kind}/*/"):
                 if not (folder_in(server.home, kind) / model.name).exists():

@@ -63,7 +63,7 @@ def style_command() -> str:
     return f"style {json.dumps(json.loads(_STYLE.read_text()))}"
 
 
-def greeting(web_root: str) -> str:
+def post_connect_commands(web_root: str) -> str:
     """Return the commands that the Browser runs after the login, without their leading colons."""
     best_pending = " ".join(query_text("browser/best_pending").splitlines()[1:])
     return f"{style_command()}; clear; guide {web_root}/{_GUIDE_PATH}; auto {best_pending}"

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import psutil
 
 from kbcomplete.errors import InputError
-from kbcomplete.server.browser_guide import greeting
+from kbcomplete.server.browser_guide import post_connect_commands
 
 HOST = "127.0.0.1"
 #: Neo4j names this setting in its log when it refuses a transaction log that ends in half an entry.
@@ -69,7 +69,7 @@ def settings_for(ports: Ports) -> dict[str, str]:
         "db.tx_log.rotation.retention_policy": "keep_none",
         # Otherwise a stop idles for five seconds.
         "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
-        "browser.post_connect_cmd": greeting(f"http://{http}"),
+        "browser.post_connect_cmd": post_connect_commands(f"http://{http}"),
         "browser.remote_content_hostname_whitelist": HOST,
         # Without this policy the Browser loads analytics and fonts from other hosts.
         "dbms.security.http_static_content_security_policy_header": (

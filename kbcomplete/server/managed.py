@@ -24,7 +24,7 @@ from kbcomplete.server.config import (
 from kbcomplete.server.jars import jar_folder
 from kbcomplete.server.java import java_command, java_environment
 from kbcomplete.server.processes import DETACHED, end_process, is_alive, works_in
-from kbcomplete.server.store import Filling, build_store, reset_accounts
+from kbcomplete.server.store import StoreCommand, build_store, reset_accounts
 from kbcomplete.util.files import locked, replacing, scratch_folder
 from kbcomplete.util.folders import StrPath, folder_in, home_folder
 from kbcomplete.util.progress import log
@@ -56,7 +56,7 @@ class ServerStatus:
     browser: str | None = None
 
 
-def writing_turn(home: Path) -> AbstractContextManager[None]:
+def write_lock(home: Path) -> AbstractContextManager[None]:
     """Return the home's lock for loading, restoring, and writing or withdrawing a mining run."""
     return locked(folder_in(home) / "load.lock", "writing to the graph")
 
@@ -119,7 +119,9 @@ class ManagedServer:
                 end_process(process, grace_seconds)
             return bool(running)
 
-    def replace_store(self, filling: Filling | None = None, old_home: Path | None = None) -> None:
+    def replace_store(
+        self, filling: StoreCommand | None = None, old_home: Path | None = None
+    ) -> None:
         """Build a new store, empty or filled by `filling`, and swap it in only once it is complete.
 
         The old store moves into `old_home`. Without `old_home` it is deleted, so the caller must
@@ -138,7 +140,7 @@ class ManagedServer:
                         self._data.rename(old._data)
                 data.rename(self._data)
 
-    def disk_complaint(self) -> str:
+    def disk_full_message(self) -> str:
         """Return a message if the disk is full, or else an empty string.
 
         Neo4j's own errors seldom name a full disk as their cause.
@@ -245,7 +247,7 @@ class ManagedServer:
                 break
         lines = self._output.read_text(encoding="utf-8", errors="replace").splitlines()
         causes = [line for line in lines if line.startswith("Caused by")] or lines
-        cause = self.disk_complaint() or " ".join(causes[-1:])
+        cause = self.disk_full_message() or " ".join(causes[-1:])
         raise ServerError(f"Neo4j did not start. {cause} See {self._output}.")
 
     def _wait_until_started(self, process: psutil.Process) -> bool:

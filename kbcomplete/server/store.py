@@ -17,14 +17,14 @@ from kbcomplete.util.files import scratch_folder
 ARRAY_DELIMITER = "\x1f"
 
 
-class Filling(NamedTuple):
+class StoreCommand(NamedTuple):
     """A command of Neo4j's admin tool that fills a new store, and the files that it consumes."""
 
     arguments: list[str]
     files: Sequence[Path]
 
 
-def importing(nodes: Sequence[Path], relationships: Sequence[Path]) -> Filling:
+def importing(nodes: Sequence[Path], relationships: Sequence[Path]) -> StoreCommand:
     """Return the admin command that imports these CSV files into a new store."""
     arguments = [
         *("database", "import", "full", "neo4j", "--id-type=integer"),
@@ -33,10 +33,10 @@ def importing(nodes: Sequence[Path], relationships: Sequence[Path]) -> Filling:
         *(f"--nodes={file.name}" for file in nodes),
         *(f"--relationships={file.name}" for file in relationships),
     ]
-    return Filling(arguments, [*nodes, *relationships])
+    return StoreCommand(arguments, [*nodes, *relationships])
 
 
-def build_store(staging: Path, password: str, filling: Filling | None) -> Path:
+def build_store(staging: Path, password: str, filling: StoreCommand | None) -> Path:
     """Build a data folder below `staging`, with this password and content, and return it."""
     shutil.rmtree(staging, ignore_errors=True)
     write_config(staging, Ports(0, 0))

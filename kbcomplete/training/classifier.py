@@ -53,7 +53,7 @@ def fit(
         [adam],
         most_epochs=schedule.epochs,
         batches=lambda _: [batches[index] for index in torch.randperm(len(batches)).tolist()],
-        steps_an_epoch=len(batches),
+        steps_per_epoch=len(batches),
         compute_gradients=compute_gradients,
         learning_rate=learning_rate,
         validation_loss=lambda _: -dev_score(),

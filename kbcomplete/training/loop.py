@@ -33,7 +33,7 @@ class Task(Generic[Network, Batch]):
     #: Returns the batches of an epoch, counted from 0. If it draws from torch's generator, it must
     #: do so when it is called and not lazily, so that a resumed epoch gets the same batches.
     batches: Callable[[int], Iterable[Batch]]
-    steps_an_epoch: float
+    steps_per_epoch: float
     #: Sets the network's gradients for one batch.
     compute_gradients: Callable[[Batch], None]
     #: Returns the learning rate of a step, counted from 0.
@@ -99,10 +99,10 @@ def _run_epoch(task: Task[Network, Batch], state: TrainingState, file: Path) -> 
         batches = task.batches(epoch)
     averages = list(zip(state.validated.parameters(), task.network.parameters(), strict=True))
     task.network.train()
-    with progress_bar(f"Epoch {epoch + 1}", task.steps_an_epoch, " steps") as bar:
+    with progress_bar(f"Epoch {epoch + 1}", task.steps_per_epoch, " steps") as bar:
         bar.update(state.steps_done)
         for batch in islice(batches, state.steps_done, None):
-            step = epoch * task.steps_an_epoch + state.steps_done
+            step = epoch * task.steps_per_epoch + state.steps_done
             task.compute_gradients(batch)
             for optimiser in task.optimisers:
                 optimiser.param_groups[0]["lr"] = task.learning_rate(step)

@@ -1,6 +1,7 @@
 """Stores each trained model in a folder of its own, with a JSON card that describes it."""
 
 import hashlib
+import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,7 +13,7 @@ import msgspec
 
 from kbcomplete.errors import ModelError
 from kbcomplete.util.files import locked, scratch_folder
-from kbcomplete.util.folders import folder_in
+from kbcomplete.util.folders import cache_folder, folder_in
 
 Card = TypeVar("Card")
 
@@ -72,7 +73,8 @@ def checkpoint_folder(parent: Path, name: str) -> Iterator[Path]:
     `name` must cover all that the training depends on, as a later run of that name resumes it.
     """
     folder = parent / f".checkpoints-{name}"
-    folder.mkdir(exist_ok=True)
-    with locked(folder / "lock", "training the same model"):
+    # The lock is kept elsewhere, so that it outlasts the folder for a process that waits on it.
+    with locked(cache_folder("locks") / name_for(os.fsencode(folder)), "training the same model"):
+        folder.mkdir(exist_ok=True)
         yield folder
-    shutil.rmtree(folder, ignore_errors=True)
+        shutil.rmtree(folder, ignore_errors=True)

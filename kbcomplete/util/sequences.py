@@ -13,7 +13,7 @@ _Rows = TypeVar("_Rows", bound="Sequence[Any] | Array")
 _Item = TypeVar("_Item")
 
 
-def chosen_from(known: Collection[str], named: Sequence[str], kind: str) -> list[str]:
+def select_names(known: Collection[str], named: Sequence[str], kind: str) -> list[str]:
     """Return the `named` members of `known` in the order of `known`, or all if none is named.
 
     The names may be in any case. `kind` says what they are, in the error for an unknown one.
@@ -28,7 +28,7 @@ def batches(rows: _Rows, size: int = 10_000) -> Iterator[_Rows]:
     return (cast(_Rows, rows[start : start + size]) for start in range(0, len(rows), size))
 
 
-def ahead(items: Iterator[_Item]) -> Iterator[_Item]:
+def prefetch(items: Iterator[_Item]) -> Iterator[_Item]:
     """Yield the items, computing the next one in a background thread while the last is in use."""
     pool, end = ThreadPoolExecutor(1), object()
     try:

@@ -15,7 +15,7 @@ from kbcomplete.graph.schema import GraphState, create_schema
 from kbcomplete.util.arrays import ConceptIds
 from kbcomplete.util.progress import progress_bar
 from kbcomplete.util.queries import cypher
-from kbcomplete.util.sequences import ahead, batches
+from kbcomplete.util.sequences import batches, prefetch
 
 Write = tuple[str, dict[str, Any]]
 
@@ -41,7 +41,7 @@ def import_over_bolt(graph: Graph, assertions: Assertions, digest: str, before: 
             bar.update(len(uris))
         if not before.concepts:
             create_schema(graph)
-        for query, columns in ahead(_fact_writes(assertions, ids, merge=before.facts > 0)):
+        for query, columns in prefetch(_fact_writes(assertions, ids, merge=before.facts > 0)):
             graph.write(query, digest=digest, step=next(steps), **columns)
             bar.update(len(columns["heads"]))
 
@@ -58,4 +58,4 @@ def _fact_writes(assertions: Assertions, ids: ConceptIds, *, merge: bool) -> Ite
             distinct, indices = np.unique(provenances, return_inverse=True)
             details = [assertions.provenances[one].properties() for one in distinct.tolist()]
             ends = {"heads": ids[heads].tolist(), "tails": ids[tails].tolist()}
-            yield query, ends | {"places": indices.tolist(), "details": details}
+            yield query, ends | {"detail_indices": indices.tolist(), "details": details}

@@ -19,7 +19,7 @@ from kbcomplete.relations import RELATIONS
 from kbcomplete.util.arrays import Array, Mask
 from kbcomplete.util.files import LONGEST_LINE, read_blocks
 from kbcomplete.util.folders import StrPath
-from kbcomplete.util.sequences import ahead
+from kbcomplete.util.sequences import prefetch
 
 OTHER_LANGUAGE = "in another language"
 EXTERNAL_LINK = "links to other sites (ExternalURL)"
@@ -49,7 +49,7 @@ def read_assertions(path: StrPath, label: str, languages: tuple[str, ...]) -> As
     """Read and check the whole file, keeping facts with both ends in `languages`."""
     reader = _Reader(languages)
     try:
-        for block in ahead(read_blocks(path, label, size=_BLOCK_BYTES)):
+        for block in prefetch(read_blocks(path, label, size=_BLOCK_BYTES)):
             reader.read(block)
         reader.finish()
     except _BadLine as error:

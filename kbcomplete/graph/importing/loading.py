@@ -12,7 +12,7 @@ from kbcomplete.graph.importing.bolt_import import import_over_bolt
 from kbcomplete.graph.importing.conceptnet import read_assertions
 from kbcomplete.graph.importing.offline_import import import_offline
 from kbcomplete.graph.schema import create_schema, graph_state, record_relations, require_ours
-from kbcomplete.server.managed import writing_turn
+from kbcomplete.server.managed import write_lock
 from kbcomplete.util.files import scratch_folder
 from kbcomplete.util.folders import StrPath, cache_folder
 from kbcomplete.util.plain_text import file_name
@@ -70,7 +70,7 @@ def load_assertions(
     """Write facts to the graph, and record the load under the source's `name`."""
     digest = assertions.digest()
     graph.announce(f"Loading {len(assertions):,} facts into")
-    with writing_turn(graph.home):
+    with write_lock(graph.home):
         imported = _import_if_empty(graph, assertions, digest, name)
         before = graph_state(graph)
         require_ours(graph, before, share_database=share_database)

@@ -12,7 +12,7 @@ from kbcomplete.facts import concept_name
 from kbcomplete.graph.importing.assertions import Assertions
 from kbcomplete.graph.schema import SCHEMA_VERSION
 from kbcomplete.server.managed import ManagedServer
-from kbcomplete.server.store import ARRAY_DELIMITER, Filling, importing
+from kbcomplete.server.store import ARRAY_DELIMITER, StoreCommand, importing
 from kbcomplete.util.files import scratch_folder
 from kbcomplete.util.sequences import batches
 
@@ -22,7 +22,7 @@ def import_offline(server: ManagedServer, assertions: Assertions, digest: str, s
         server.replace_store(write_tables(scratch, assertions, digest, source))
 
 
-def write_tables(folder: Path, assertions: Assertions, digest: str, source: str) -> Filling:
+def write_tables(folder: Path, assertions: Assertions, digest: str, source: str) -> StoreCommand:
     """Write the importer's CSV files into `folder`, and return the command that imports them.
 
     The files include the schema's version and a `KbcLoad` node. That load is marked as unfinished,

@@ -71,7 +71,7 @@ class Diversity:
         self._admitted: Counter[int] = Counter()
         self._uses: Counter[tuple[str, ...]] = Counter()
 
-    def admits(self, triple: Triple, kind: int = FRESH, confidence: float = 0.0) -> bool:
+    def admits(self, triple: Triple, kind: int = FRESH, score: float = 0.0) -> bool:
         """Say whether the triple may join the queue, and count it if so. `kind` is its `novelty`.
 
         Only the first triple offered for a pair is considered. One whose ends share a stem is
@@ -87,7 +87,7 @@ class Diversity:
         if restates or personifies or any(self._uses[end] >= allowance for end in pair):
             return False
         is_full = self._admitted[kind] + 1 > _SHARES[kind] * (self._admitted.total() + 1)
-        if is_full and confidence < _SURE_SCORE:
+        if is_full and score < _SURE_SCORE:
             return False
         self._admitted[kind] += 1
         self._uses.update(pair)

@@ -24,7 +24,7 @@ from kbcomplete.reproduce.mcscript.systems import (
 from kbcomplete.settings import checked_seeds
 from kbcomplete.util.folders import StrPath
 from kbcomplete.util.progress import log
-from kbcomplete.util.sequences import chosen_from
+from kbcomplete.util.sequences import select_names
 
 _STUDY_SEEDS = range(5)
 #: The knowledge study compares these pairs: a system with facts, and one with fewer or none.
@@ -122,7 +122,7 @@ def reproduce_mcscript(
 
 def _runnable(graph: Graph, named: Sequence[str], quick: bool) -> list[str]:
     """Return the systems to run: those `named`, or by default all that can run on `graph`."""
-    names = chosen_from(SYSTEMS, named, "system")
+    names = select_names(SYSTEMS, named, "system")
     if named:
         if set(names).intersection(NEED_A_GRAPH):
             require_loaded(graph)

@@ -26,7 +26,7 @@ from kbcomplete.settings import checked_seeds
 from kbcomplete.util.folders import StrPath
 from kbcomplete.util.outputs import outputs_in
 from kbcomplete.util.progress import log
-from kbcomplete.util.sequences import chosen_from
+from kbcomplete.util.sequences import select_names
 
 _NAMED_AS_STORIES = re.compile("vist|stor[yi]", re.IGNORECASE)
 
@@ -68,10 +68,10 @@ def reproduce_mining(
     share of negatives and figures apply. `output` is a folder for the data set and the plots, and
     `force` lets them replace files there that this function did not write.
     """
-    systems, splits = _runnable(systems), chosen_from(SPLITS, splits, "split")
+    systems, splits = _runnable(systems), select_names(SPLITS, splits, "split")
     seeds, corpus = checked_seeds(seeds), as_corpus(corpus)
     is_story = any(map(_NAMED_AS_STORIES.search, corpus.source_names))
-    (like,) = chosen_from(NEGATIVE_SHARES, like or ("story" if is_story else "swag"), "data set")
+    (like,) = select_names(NEGATIVE_SHARES, like or ("story" if is_story else "swag"), "data set")
     names, files = [*DATASET_FILES, *PLOTS], {}
     if output is not None:
         files = outputs_in(output, names, "reproduce mining", force=force, inputs=corpus.files)
@@ -104,7 +104,7 @@ def reproduce_mining(
 
 def _runnable(named: Sequence[str]) -> list[str]:
     """Return the systems to run. Without PyKEEN, the default leaves out the translation models."""
-    systems = chosen_from(SYSTEMS, named, "system")
+    systems = select_names(SYSTEMS, named, "system")
     if TRANSLATIONS.keys().isdisjoint(systems) or find_spec("pykeen"):
         return systems
     lack = "TransE and its kin need PyKEEN: pip install 'kbcomplete[benchmarks]'."

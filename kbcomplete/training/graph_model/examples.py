@@ -141,8 +141,8 @@ class Examples:
         self._linked = known.links(self.pairs.keys)
         certain = self._linked | self._rejected.links(self.pairs.keys)
         self._rates = np.where(certain, 1.0, _UNLINKED_PER_EPOCH) * ~self._held_out
-        self.pairs_an_epoch = int(self._rates.sum())
-        self.corpus_pairs_an_epoch = int(self._rates[: len(sources[0].pairs)].sum())
+        self.pairs_per_epoch = int(self._rates.sum())
+        self.corpus_pairs_per_epoch = int(self._rates[: len(sources[0].pairs)].sum())
 
     def labels(self, keys: PairKeys) -> Array:
         """Return [2, pairs, relations]: 1 for a known fact, -1 for a rejected one, and else 0."""

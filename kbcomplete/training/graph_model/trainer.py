@@ -59,15 +59,15 @@ class Trainer:
         self._relations = inputs.relations
         self._windows = Windows(inputs.corpus, examples.pairs, examples.subgraph.table)
         self._batcher = Batcher(examples.pairs, examples.subgraph, self._windows)
-        self._batch_size = int(np.clip(examples.pairs_an_epoch // 200, 128, 1024))
-        budget = min(_MOST_PAIRS, _LEAST_PAIRS + _CORPUS_PASSES * examples.corpus_pairs_an_epoch)
+        self._batch_size = int(np.clip(examples.pairs_per_epoch // 200, 128, 1024))
+        budget = min(_MOST_PAIRS, _LEAST_PAIRS + _CORPUS_PASSES * examples.corpus_pairs_per_epoch)
         budget = _MOST_PAIRS if thorough else budget
-        self._epochs = int(np.clip(round(budget / examples.pairs_an_epoch), 1, _MOST_EPOCHS))
+        self._epochs = int(np.clip(round(budget / examples.pairs_per_epoch), 1, _MOST_EPOCHS))
         self.validation = list(self._batches(examples.validation(), np.random.default_rng(0), 0.0))
 
     def run(self, checkpoints: Path) -> tuple[FactScorer, list[float]]:
         """Train a new network, and return it with the validation loss of each epoch."""
-        steps = max(ROUNDS, self._examples.pairs_an_epoch / self._batch_size)
+        steps = max(ROUNDS, self._examples.pairs_per_epoch / self._batch_size)
 
         def learning_rate(step: float) -> float:
             # The rate warms up and then stays high, as a low rate lets the model memorise examples.
@@ -81,7 +81,7 @@ class Trainer:
                 new_optimisers(network, self._batch_size),
                 most_epochs=self._epochs,
                 batches=self._epoch,
-                steps_an_epoch=steps,
+                steps_per_epoch=steps,
                 compute_gradients=lambda batch: compute_gradients(network, batch, self._device),
                 learning_rate=learning_rate,
                 validation_loss=self._loss,

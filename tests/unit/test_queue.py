@@ -1,0 +1,78 @@
+"""What the default filters let through, and the evidence that comes with it."""
+
+from collections import Counter
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kbcomplete import Triple
+from kbcomplete.mining.protected_groups import _SLURS, names_a_group
+from kbcomplete.mining.stages.diversify import FRESH, INFLECTED, VAGUER, Diversity
+from kbcomplete.reading.stems import spellings, stem, stems
+
+names = st.sampled_from(
+    ["water", "dog", "dogs", "hot dog", *(f"w{letter}x" for letter in "abcdefg")]
+)
+
+
+@given(st.lists(st.builds(Triple, names, st.sampled_from(["IsA", "Desires", "NotDesires"]), names)))
+def test_no_hub_floods_and_no_pair_repeats_or_restates(triples):
+    admitted = list(filter(Diversity([]).admits, triples))
+    pairs = [frozenset(end.removesuffix("s") for end in triple[::2]) for triple in admitted]
+    assert len(set(pairs)) == len(pairs)
+    assert all(len(pair) == 2 and pair != {"dog", "hot dog"} for pair in pairs)
+    assert max(Counter(end for pair in pairs for end in pair).values(), default=0) <= 5
+
+
+@given(st.lists(st.sampled_from([FRESH, VAGUER, INFLECTED]), max_size=60))
+def test_repeats_fill_no_more_than_their_share(kinds):
+    variety = Diversity([])
+    admitted = Counter(
+        kind
+        for number, kind in enumerate(kinds)
+        if variety.admits(Triple(f"a{number}x", "IsA", f"b{number}x"), kind)
+    )
+    assert admitted[FRESH] == kinds.count(FRESH)
+    assert max(3 * admitted[VAGUER], 6 * admitted[INFLECTED]) <= admitted.total()
+    assert variety.admits(Triple("dog", "IsA", "animal"), VAGUER, score=0.5)
+
+
+def test_groups_and_slurs_in_any_form():
+    barred = ["women", "asian food", "old people", "jews", "african-american", "blacks"]
+    assert all(map(names_a_group, [*barred, *_SLURS, *(f"big {slur}s" for slur in _SLURS)]))
+    assert not any(map(names_a_group, ["black", "turkey", "manhole", "child", "spice", "car race"]))
+    assert all(map(names_a_group, ["poles", "poor whites", "blind", "mexican driver", "old man"]))
+    things = "ski poles, egg whites, french fries, blinds, swiss cheese, dutch oven, window blind"
+    assert [name for name in things.split(", ") if names_a_group(name)] == []
+
+
+@pytest.mark.parametrize(
+    "family",
+    [
+        "swim swam swims swimming swimmers",
+        "dance dancer dancing danced",
+        "win winner winning",
+        "sing singer singing",
+        "ski skier skiing",
+        "bake baker baking",
+        "serve server serving",
+        "play plays playing player",
+        "mix mixes mixing mixer",
+        "rinse rinsed rinsing",
+        "decorate decoration decorator",
+    ],
+)
+def test_the_forms_of_a_word_have_its_stem(family):
+    root, *forms = family.split()
+    assert {stem(form) for form in forms} == {stem(root)}
+    assert {form for form in forms if form != "swam"} <= spellings(root)
+
+
+def test_words_that_only_look_alike_have_different_stems():
+    pairs = (
+        "mother moth, hammer ham, corner corn, wine win, plane plan, butter butt, flower flow, "
+        "shower show, number numb, dinner dine, hope hop, cape cap, morning morn, liver live, "
+        "university universe, animal animate, letter let, tower tow, paste past, scare scar"
+    )
+    assert [pair for pair in pairs.split(", ") if len(set(stems(pair))) == 1] == []
