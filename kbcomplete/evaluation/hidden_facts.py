@@ -73,8 +73,8 @@ def evaluate(
     for salt, split in splits.items():
         if not any(split.hidden.links(keys).any() for keys in split.pools.values()):
             raise InputError(
-                f"No fact that the salt {salt!r} hides joins two words that occur together in the corpus, "
-                "so there is nothing to find. Evaluate on more text."
+                f"No fact that the salt {salt!r} hides joins two words that occur together in the "
+                "corpus, so there is nothing to find. Evaluate on more text."
             )
 
     # A corpus of one-sentence documents has no consecutive sentences, so that pool is empty.

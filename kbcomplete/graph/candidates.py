@@ -56,7 +56,7 @@ def list_candidates(
 ) -> list[Candidate]:
     """List the stored candidates that match the filters, best first."""
     rows = graph.read(cypher("candidates/list_candidates"), **_parameters(graph, status, filters))
-    return [Candidate(*row) for row in rows]
+    return [Candidate(*row) for row in rows]  # the query's columns are in the order of the fields
 
 
 def candidates_with_provenance(

@@ -14,9 +14,14 @@ from kbcomplete.graph.candidates import stored_candidates
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.fact_index import index_facts
 from kbcomplete.graph.schema import relations_of, unchanged
-from kbcomplete.mining.pipeline import EXPLAINING_STAGES, apply, make_context, run_pipeline
+from kbcomplete.mining.pipeline import (
+    EXPLAINING_STAGES,
+    SCORING_STAGES,
+    apply,
+    make_context,
+    run_pipeline,
+)
 from kbcomplete.mining.stages.propose import cooccurring_pairs, pending_in_corpus
-from kbcomplete.mining.stages.score import score
 from kbcomplete.mining.table import CandidateTable, Context
 from kbcomplete.mining.write_back import write_back
 from kbcomplete.settings import DEFAULT_TOP, ModelOptions, ModelSettings, Selection
@@ -105,7 +110,7 @@ def _revisited(queue: CandidateTable, context: Context) -> CandidateTable:
     table = pending_in_corpus(context, besides=queue)
     is_linked = context.known.links(table.pair_keys(), by=context.relations.typed)
     scores = np.full(len(table), np.nan, np.float32)
-    scores[~is_linked] = score(table.take(~is_linked), context)["score"]
+    scores[~is_linked] = apply(SCORING_STAGES, table.take(~is_linked), context)["score"]
     return apply(EXPLAINING_STAGES, table.with_columns(score=scores), context)
 
 

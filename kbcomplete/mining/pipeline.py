@@ -26,9 +26,10 @@ PAIR_FILTERS: list[Stage] = [
     filters.drop_unusable_concepts,
     filters.drop_linked_pairs,
 ]
-#: These turn a score into a confidence. They keep every row, in its order.
-CONFIDENCE_STAGES: list[Stage] = [calibrate.discount_rare_concepts, calibrate.calibrate]
-#: These see a part of the table at a time, with all the triples of each of its pairs.
+#: These give each triple its `score`. A stage after the first may lower scores, and must keep every
+#: row in its order. The score is stored with a candidate, and its `confidence` follows from it.
+SCORING_STAGES: list[Stage] = [score.score, calibrate.discount_rare_concepts]
+#: These run on one part of the scored rows at a time. A pair's triples are never split up.
 TRIPLE_FILTERS: list[Stage] = [
     filters.drop_known_facts,
     filters.drop_contradicted,
@@ -77,7 +78,7 @@ def scored_parts(table: CandidateTable, context: Context) -> Iterator[CandidateT
     """
     with progress_bar("Scoring", len(table), " pairs") as bar:
         for part in table.parts(score.rows_at_once(context)):
-            yield apply([score.score, *CONFIDENCE_STAGES], part, context)
+            yield apply([*SCORING_STAGES, calibrate.calibrate], part, context)
             bar.update(len(part))
 
 

@@ -79,7 +79,8 @@ class CandidateTable:
 class Context:
     """Holds what stays fixed during one command, for any stage to read."""
 
-    #: Its nodes are the ends of all candidates, and its `inputs` have the graph and the corpus.
+    #: The graph around every candidate's head and tail. Its `inputs` have the corpus. Its nodes are
+    #: numbered from 0, so `ends` is needed to get from a row's concept ids to their names.
     subgraph: Subgraph
     model: Model
     #: The graph's facts among those ends.

@@ -92,7 +92,7 @@ def _merged(
     """Return an `Edge` for each row, merged with its stored candidate if it has one.
 
     The support grows by the documents that the candidate has not counted yet. The score comes from
-    the corpus in which the pair has the most support. The paper's network finds far fewer facts, so
+    the corpus in which the pair has the most support. `--model paper` finds far fewer facts, so
     its scores never replace the default network's.
     """
     inputs, triples = context.subgraph.inputs, context.triples(table)

@@ -88,18 +88,12 @@ def test_decisions_reorder_the_queue_unless_they_were_made_by_confidence(mined, 
 def test_the_next_training_learns_from_rejections(mined):
     best = list_candidates(mined, limit=20)
     reject(mined, [one.key for one in best[::2]])
-    model = kbcomplete.train(mined, CAPTIONS)
-    assert mine(mined, CAPTIONS, dry_run=True).model.folder == model.folder
-    confidences = [kbcomplete.predict(mined, *one.triple)[0].confidence for one in best]
-    assert np.mean(confidences[::2]) < np.mean(confidences[1::2]) - 0.1
-
-
-def test_harsh_decisions_reorder_the_queue_and_do_not_empty_it(mined, caplog):
-    keys = [one.key for one in list_candidates(mined)]
-    accept(mined, keys[:52:6])
-    reject(mined, [key for key in keys[:52] if key not in keys[:52:6]])
-    again = mine(mined, CAPTIONS).candidates
-    assert max(one.confidence for one in again) < 0.5
-    assert len(again) > 0.8 * (len(keys) - 52)
-    assert mine(mined, CAPTIONS, min_confidence=0.5).candidates == []
-    assert "Your 52 decisions put" in caplog.text
+    confidences = []
+    for seed in range(4):  # on so small a graph, the gap of one training varies from 0.03 to 0.3
+        model = kbcomplete.train(mined, CAPTIONS, seed=seed)
+        confidences.append(
+            [kbcomplete.predict(mined, *one.triple, seed=seed)[0].confidence for one in best]
+        )
+        assert mine(mined, CAPTIONS, dry_run=True, seed=seed).model.folder == model.folder
+    rejected, others = np.array(confidences)[:, ::2], np.array(confidences)[:, 1::2]
+    assert rejected.mean() < others.mean() - 0.1

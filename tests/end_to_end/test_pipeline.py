@@ -11,22 +11,21 @@ from kbcomplete.mining import pipeline
 from kbcomplete.relations import RELATIONS, Relation, RelationSet
 
 
-def test_a_new_stage_reaches_mine_predict_and_evaluate(
-    trained, short_training, evaluating_in_place
-):
+def test_a_new_stage_reaches_mine_predict_and_evaluate(mined, short_training, evaluating_in_place):
     def distrust_is_a(table, context):
         is_a = table["relation"] == context.relations.numbers["IsA"]
-        return table.with_columns(confidence=table["confidence"] * ~is_a)
+        return table.with_columns(score=table["score"] * ~is_a)
 
-    pipeline.CONFIDENCE_STAGES.append(distrust_is_a)
+    pipeline.SCORING_STAGES.append(distrust_is_a)
     try:
-        mined = kbcomplete.mine(trained, CAPTIONS, min_confidence=0.1, dry_run=True).candidates
-        (predicted,) = kbcomplete.predict(trained, "banjo", "IsA", "instrument")
-        rows = kbcomplete.evaluate(trained, CAPTIONS, salts="1").rows
+        proposed = kbcomplete.mine(mined, CAPTIONS).candidates
+        stored = kbcomplete.list_candidates(mined, relations="IsA")
+        (predicted,) = kbcomplete.predict(mined, "banjo", "IsA", "instrument")
+        rows = kbcomplete.evaluate(mined, CAPTIONS, salts="1").rows
     finally:
-        pipeline.CONFIDENCE_STAGES.remove(distrust_is_a)
-    assert mined and "IsA" not in {one.relation for one in mined}
-    assert predicted.confidence == 0
+        pipeline.SCORING_STAGES.remove(distrust_is_a)
+    assert proposed and "IsA" not in {one.relation for one in proposed}
+    assert {one.confidence for one in stored} == {predicted.confidence} == {0}
     assert next(row.ap for row in rows if row.relations == "IsA") < 0.05
 
 

@@ -11,7 +11,7 @@ class Caption(NamedTuple):
     #: The id of its document.
     document: str
     #: Captions of one file with the same group form one document. With None, the caption is a
-    #: document by itself.
+    #: document by itself. A constant makes the whole file one document.
     group: str | None
     #: Running text, or sentences as their author divided them.
     text: str | list[str]

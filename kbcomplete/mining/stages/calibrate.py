@@ -7,7 +7,7 @@ from kbcomplete.mining.table import CandidateTable, Context
 def discount_rare_concepts(table: CandidateTable, context: Context) -> CandidateTable:
     """For `predict`, lower the scores of the triples that have an end with few facts.
 
-    Without text, the model's odds are for concepts drawn by their number of facts. Each end
+    Training draws concepts by their number of facts, so the model overrates rare ones. Each end
     multiplies the score by min(1, 7 * (1 + degree) / sqrt(facts)) ** POPULARITY, which on a graph
     of 500,000 facts reaches 1 at a degree of 100. The pair's own edges do not count.
     """

@@ -36,7 +36,7 @@ def drop_unusable_concepts(table: CandidateTable, context: Context) -> Candidate
 
 
 def drop_linked_pairs(table: CandidateTable, context: Context) -> CandidateTable:
-    """Drop the pairs that have a typed fact already.
+    """Drop the pairs that already have a fact of a specific relation, unlike RelatedTo.
 
     The model is trained with a pair's edges hidden, so it cannot judge a second relation.
     """
@@ -46,7 +46,7 @@ def drop_linked_pairs(table: CandidateTable, context: Context) -> CandidateTable
 
 
 def drop_known_facts(table: CandidateTable, context: Context) -> CandidateTable:
-    """Drop the triples that the graph has, unless a user has asked about them."""
+    """Drop the triples that the graph has, except for `predict`, which reports them too."""
     if context.selection.answers_question:
         return table
     return table.take(~context.known.contains(table["head"], table["relation"], table["tail"]))

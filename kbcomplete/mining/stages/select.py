@@ -45,7 +45,7 @@ def keep_top(table: CandidateTable, context: Context) -> CandidateTable:
 def bounded(parts: list[CandidateTable], context: Context) -> list[CandidateTable]:
     """Drop the rows of an unfiltered ranking that can no longer reach its top, to save memory.
 
-    A filtered table has one row a pair at most, and any of them may be needed.
+    A filtered table has one row a pair at most. It is left whole, as `diversify` may reach any row.
     """
     needed = context.selection.top + len(context.stored)
     if not context.selection.unfiltered or sum(map(len, parts)) <= 2 * needed:
