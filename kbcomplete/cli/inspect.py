@@ -1,6 +1,7 @@
 """Define `kbc inspect`, which shows how a corpus is read and linked."""
 
 import itertools
+from typing import Any
 
 import click
 
@@ -26,7 +27,7 @@ def command(
     files: tuple[str, ...],
     limit: int | None,
     table_format: str,
-    **fields: str | None,
+    **reading: Any,
 ) -> None:
     """Show how a corpus is read: documents, sentences and linked phrases.
 
@@ -35,7 +36,7 @@ def command(
     """
     from kbcomplete.corpus.language import language_complaint
 
-    corpus = kbcomplete.Corpus(files, **fields)
+    corpus = kbcomplete.Corpus(files, **reading)
     note(f"{len(corpus):,} documents, {corpus.sentence_count:,} sentences.")
     if complaint := language_complaint(corpus):
         note(complaint)

@@ -113,30 +113,33 @@ def status_option(default: str) -> Callable[[Command], Command]:
 
 
 field_options = _all_of(
-    click.option("--text-field", metavar="NAME", help="The field or column with the text."),
+    click.option(
+        "--text-field",
+        metavar="NAME",
+        multiple=True,
+        help="The field or column with the text. Repeat it for a sentence in each of several.",
+    ),
     click.option("--id-field", metavar="NAME", help="The one that names the video or image."),
+    click.option("--skip-bad-rows", is_flag=True, help="Count and leave out unreadable rows."),
 )
 
 
 def corpus_option(command: Command) -> Command:
-    """Add --corpus, --text-field and --id-field to a command, and pass it the `Corpus`."""
+    """Add --corpus and the options for reading it to a command, and pass it the `Corpus`."""
 
     @click.option(
         "--corpus",
         multiple=True,
         required=True,
         metavar="FILE",
-        help="JSON, CSV, Parquet, subtitles or text, plain or compressed; a folder; or - for "
-        "standard input. Repeatable.",
+        help="JSON, CSV, Parquet, a workbook, subtitles or text, plain or compressed; a folder; "
+        "or - for standard input. Repeatable.",
     )
     @field_options
     @functools.wraps(command)
-    def read(
-        corpus: tuple[str, ...], text_field: str | None, id_field: str | None, **options: Any
-    ) -> Any:
-        return command(
-            corpus=kbcomplete.Corpus(corpus, text_field=text_field, id_field=id_field), **options
-        )
+    def read(corpus: tuple[str, ...], **options: Any) -> Any:
+        reading = {name: options.pop(name) for name in ("text_field", "id_field", "skip_bad_rows")}
+        return command(corpus=kbcomplete.Corpus(corpus, **reading), **options)
 
     return read
 

@@ -6,6 +6,7 @@ Every file is read and checked at the start, and the text stays on disk rather t
 import hashlib
 import itertools
 import os
+import re
 import sqlite3
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,11 +16,13 @@ from typing import NamedTuple
 import msgspec
 
 from kbcomplete.corpus.cues import sentences_of
-from kbcomplete.corpus.readers.caption import Caption, Fields
-from kbcomplete.corpus.readers.formats import SUFFIXES, format_suffix, read_captions
+from kbcomplete.corpus.folders import CorpusFile, files_in, say_what_is_passed_over
+from kbcomplete.corpus.readers.caption import Caption, Fields, NoCaptions, Source
+from kbcomplete.corpus.readers.formats import read_captions
 from kbcomplete.errors import InputError
 from kbcomplete.util.folders import StrPath
 from kbcomplete.util.plain_text import file_name
+from kbcomplete.util.progress import log
 
 #: A document with more characters than this (about five films' subtitles) is split, because all
 #: of a document's mention pairs are built at once.
@@ -40,6 +43,8 @@ WINDOW together AS (PARTITION BY file, grouping)
 ORDER BY min(rowid) OVER together,
          CASE WHEN count(start) OVER together = count(*) OVER together THEN start END, rowid
 """
+_INSERT_CAPTION = "INSERT INTO caption VALUES (?, ?, ?, ?)"
+_NO_LETTERS = re.compile(r"\\N|[\W\d_]")
 _UNPACK = msgspec.msgpack.Decoder(Caption).decode
 
 
@@ -55,21 +60,29 @@ class Document(NamedTuple):
 class Corpus:
     """The documents read from some files, folders or `-` (standard input).
 
-    `text_field` names the field that holds the text, and `id_field` the field that identifies the
-    video or image.
+    `text_field` names the field or fields that hold the text, and `id_field` the field that
+    identifies the video or image. A row that cannot be read is an error, unless `skip_bad_rows`.
     """
 
     def __init__(
         self,
         sources: StrPath | Sequence[StrPath],
         *,
-        text_field: str | None = None,
+        text_field: str | Sequence[str] | None = None,
         id_field: str | None = None,
+        skip_bad_rows: bool = False,
     ) -> None:
         given = [sources] if isinstance(sources, str | os.PathLike) else sources
         self.sources = [os.fspath(source) for source in given]
+        #: The files of the given folders that are not read, each with the reason.
+        self.passed_over: dict[str, str] = {}
+        files = _files(self.sources, self.passed_over)
         #: Each file's real path, and the name that it was given by.
-        self.files = _files(self.sources)
+        self.files = {real: file.path for real, file in files.items()}
+        #: How many rows `skip_bad_rows` left out.
+        self.skipped_rows = 0
+        texts = [text_field] if isinstance(text_field, str) else text_field or ()
+        fields = Fields(tuple(filter(None, texts)), id_field)
         self.sentence_count = 0
         self._document_count = 0
         # A database without a name is a temporary file that SQLite deletes by itself.
@@ -77,14 +90,14 @@ class Corpus:
         weakref.finalize(self, self._store.close)
         try:
             self._store.executescript(_TABLES)
-            rows = _caption_rows(self.files.values(), Fields(text_field, id_field))
-            self._store.executemany("INSERT INTO caption VALUES (?, ?, ?, ?)", rows)
+            self._store_captions(files.values(), fields, skip_bad_rows)
             self.digest = self._group_captions()
         except sqlite3.OperationalError as error:
             raise InputError(
                 f"Cannot keep the corpus in a temporary file ({error}). Free some disk space, or "
                 "point TMPDIR at another disk."
             ) from error
+        say_what_is_passed_over(self.passed_over)
         if not self.sentence_count:
             raise InputError(f"There is no text in {', '.join(self.sources) or 'the corpus'}.")
 
@@ -137,6 +150,47 @@ class Corpus:
             numbers = range(first, end, max(1, (end - first) // size))
             yield names[file], [self.window(number)[0] for number in numbers]
 
+    def _store_captions(self, files: Iterable[CorpusFile], fields: Fields, skip: bool) -> None:
+        """Store each file's captions, passing over a folder's copies and files without any."""
+        first_refusal, originals, stored = None, set(), 0
+        for number, file in enumerate(files):
+            source = Source(file.path, fields, skip, file.may_be_sidecar)
+            try:
+                rows = _caption_rows(number, read_captions(source))
+                count = self._store.executemany(_INSERT_CAPTION, rows).rowcount
+            except NoCaptions as error:
+                if not file.is_found:
+                    raise
+                first_refusal = first_refusal or error
+                self.passed_over[file.path] = (
+                    "kbc finds no captions there (`kbc inspect FILE` says why)"
+                )
+                continue
+            if file.shared_stem and count:
+                if (content := (file.shared_stem, self._digest_of_letters(stored))) in originals:
+                    self._store.execute("DELETE FROM caption WHERE rowid > ?", (stored,))
+                    self.passed_over[file.path] = "a file of the same name has the same captions"
+                    continue
+                originals.add(content)
+            stored += count
+            self.skipped_rows += source.skipped_rows
+            if source.skipped_rows:
+                log.warning(
+                    "%s: skipped %s bad row%s. The first is %s",
+                    *(source.label, f"{source.skipped_rows:,}", "s" * (source.skipped_rows > 1)),
+                    source.first_bad_row,
+                )
+        if first_refusal and not stored:
+            raise first_refusal
+
+    def _digest_of_letters(self, after: int) -> bytes:
+        """Digest the letters of the captions after the first `after`, however they are divided."""
+        digest = hashlib.blake2b()
+        query = "SELECT packed FROM caption WHERE rowid > ? ORDER BY rowid"
+        for (packed,) in self._store.execute(query, (after,)):
+            digest.update(_NO_LETTERS.sub("", " ".join(_UNPACK(packed).texts)).encode())
+        return digest.digest()
+
     def _group_captions(self) -> str:
         """Turn the stored captions into documents, and return a digest of their text."""
         digest = hashlib.sha256()
@@ -172,19 +226,14 @@ def as_corpus(source: CorpusSource) -> Corpus:
 
 
 def _caption_rows(
-    files: Iterable[str], fields: Fields
+    file: int, captions: Iterable[Caption]
 ) -> Iterator[tuple[int, str, float | None, bytes]]:
     """Yield a row of the `caption` table for each caption that is not blank."""
     # Rows carry the file's number, because id 1 in one file is unrelated to id 1 in another.
-    for number, file in enumerate(files):
-        for index, caption in enumerate(read_captions(file, fields)):
-            if (
-                "".join(caption.text).strip()
-                if isinstance(caption.text, list)
-                else caption.text.strip()
-            ):
-                group = f"#{index}" if caption.group is None else f"={caption.group}"
-                yield number, group, caption.start, msgspec.msgpack.encode(caption)
+    for index, caption in enumerate(captions):
+        if "".join(caption.texts).strip():
+            group = f"#{index}" if caption.group is None else f"={caption.group}"
+            yield file, group, caption.start, msgspec.msgpack.encode(caption)
 
 
 def _split_long_document(sentences: list[str]) -> Iterator[list[str]]:
@@ -193,27 +242,15 @@ def _split_long_document(sentences: list[str]) -> Iterator[list[str]]:
         if (size := size + len(sentence)) > LONGEST_DOCUMENT and end > start:
             yield sentences[start:end]
             start, size = end, len(sentence)
-    yield sentences[start:]
+    if sentences:
+        yield sentences[start:]
 
 
-def _files(sources: list[str]) -> dict[Path, str]:
-    """Map each distinct file's real path to its given name, searching folders recursively."""
-    files: dict[Path, str] = {}
+def _files(sources: list[str], passed_over: dict[str, str]) -> dict[Path, CorpusFile]:
+    """Map each distinct file's real path to the file as given, searching folders recursively."""
+    files: dict[Path, CorpusFile] = {}
     for source in sources:
-        found = _files_in(Path(source)) if Path(source).is_dir() else [source]
-        for file in found:
-            files.setdefault(Path(file).resolve(), file)
+        is_folder = Path(source).is_dir()
+        for file in files_in(Path(source), passed_over) if is_folder else [CorpusFile(source)]:
+            files.setdefault(Path(file.path).resolve(), file)
     return files
-
-
-def _files_in(folder: Path) -> list[str]:
-    found = [
-        str(file)
-        for file in sorted(folder.rglob("*"))
-        if file.is_file()
-        and format_suffix(file) in SUFFIXES
-        and not any(part.startswith(".") for part in file.relative_to(folder).parts)
-    ]
-    if not found:
-        raise InputError(f"The folder {folder} has no file that ends in {', '.join(SUFFIXES)}.")
-    return found

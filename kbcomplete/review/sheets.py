@@ -15,7 +15,7 @@ from kbcomplete.graph.history import history
 from kbcomplete.graph.schema import require_up_to_date
 from kbcomplete.relations import RelationSet
 from kbcomplete.review.decisions import Outcome, record
-from kbcomplete.util.files import read_blocks
+from kbcomplete.util.files import read_blocks, text_lines
 from kbcomplete.util.folders import StrPath
 from kbcomplete.util.plain_text import cell_text, printable, unguarded
 from kbcomplete.util.progress import log
@@ -29,6 +29,7 @@ _MARKS = {
 }
 _LONGEST_HEADER = 10_000
 _UNREADABLE = "\ufffd"
+_GARBLED = re.compile(r"[^ -~]|\?")
 #: This matches a candidate's key next to a delimiter. Inside a cell, that shows that an unclosed
 #: quote has swallowed other rows.
 _KEY_CELL = re.compile(r'[,;\t] *"*(k[a-z2-7]{12})\b|\b(k[a-z2-7]{12})"* *[,;\t]', re.IGNORECASE)
@@ -118,9 +119,7 @@ def import_decisions(
 
 def sheet_rows(file: StrPath) -> Iterator[SheetRow]:
     """Read the rows below a sheet's header. The delimiter may be a comma, a semicolon or a tab."""
-    # Spreadsheets save in many code pages, so bytes that are not UTF-8 are replaced. Only a note
-    # could be harmed by that, and `_read_row` checks notes.
-    text = b"".join(read_blocks(file, str(file))).decode("utf-8-sig", "replace")
+    text = "".join(f"{line}\n" for line in text_lines(read_blocks(file, str(file)), str(file)))
     for delimiter in ",;\t":
         lines = io.StringIO(text, newline=None)
         for above, line in enumerate(lines, 1):
@@ -188,7 +187,7 @@ def _read_row(
         if not (is_correction or has_new_note):
             return None, is_edited
     if has_new_note and _UNREADABLE in row.cell("note"):
-        raise InputError("The note is not UTF-8 text. Save the file as CSV UTF-8.")
+        raise InputError("The note has letters that cannot be read. Save the file as CSV UTF-8.")
     if any(map(str.strip, row.surplus)):
         raise InputError("The row has more cells than the header. Put quotes around its note.")
     note = earlier_note or row.cell("note") or None
@@ -234,5 +233,9 @@ def _fact(row: SheetRow, stored: Triple, relations: RelationSet) -> Triple:
 
 
 def _reads_as(cell: str, name: str) -> bool:
-    """Say whether a cell may stand for the concept `name`, as an empty or undecodable one may."""
-    return _UNREADABLE in cell or " ".join(cell.lower().split()) in ("", printable(name))
+    """Say whether a cell may stand for the concept `name`, as an empty one may.
+
+    Letters outside ASCII are ignored, because spreadsheets garble them or save them as `?`.
+    """
+    written, shown = " ".join(cell.lower().split()), printable(name)
+    return not written or _GARBLED.sub("", written) == _GARBLED.sub("", shown)

@@ -1,8 +1,12 @@
 """Stream compressed files, write files atomically, and hold locks between processes."""
 
+import codecs
 import errno
 import glob
 import hashlib
+import io
+import itertools
+import json
 import os
 import secrets
 import shutil
@@ -11,6 +15,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -20,6 +25,7 @@ from kbcomplete.util.progress import log, progress_bar
 
 #: The longest line that an input file may have, in bytes.
 LONGEST_LINE = 64 << 20
+_AS_WINDOWS_1252 = "kbcomplete.windows-1252"
 
 
 def read_lines(path: StrPath, label: str) -> Iterator[bytes]:
@@ -27,20 +33,44 @@ def read_lines(path: StrPath, label: str) -> Iterator[bytes]:
 
     The path `-` means standard input. `label` names the file in error messages.
     """
-    return split_lines(read_blocks(path, label), label)
-
-
-def split_lines(
-    blocks: Iterable[bytes], label: str, longest: int = LONGEST_LINE
-) -> Iterator[bytes]:
-    """Yield the lines in blocks from `read_blocks`, and refuse one of more than `longest` bytes."""
     count = 0
-    for block in blocks:
+    for block in read_blocks(path, label):
         lines = block.splitlines()
         count += len(lines)
-        if len(block) > longest and (len(lines[-1]) > longest or not block.endswith(b"\n")):
-            raise InputError(f"{label}, line {count}: a line is longer than {longest >> 20:,} MB.")
+        if len(block) > LONGEST_LINE and (len(lines[-1]) > LONGEST_LINE or block[-1:] != b"\n"):
+            raise _too_long(label, count, LONGEST_LINE)
         yield from lines
+
+
+def text_lines(blocks: Iterator[bytes], label: str, longest: int = LONGEST_LINE) -> Iterator[str]:
+    """Yield the lines in blocks from `read_blocks`, which are UTF-8, UTF-16 or Windows-1252.
+
+    A line of more than `longest` characters is refused.
+    """
+    codecs.register_error(_AS_WINDOWS_1252, _as_windows_1252)
+    first = next(blocks, b"")
+    texts = codecs.iterdecode(
+        itertools.chain([first], blocks), json.detect_encoding(first), _AS_WINDOWS_1252
+    )
+    newlines, count, rest = io.IncrementalNewlineDecoder(None, translate=True), 0, ""
+    for text in texts:
+        lines = (rest + newlines.decode(text)).split("\n")
+        if max(map(len, lines)) > longest:
+            raise _too_long(label, count + 1 + lines.index(max(lines, key=len)), longest)
+        rest = lines.pop()
+        count += len(lines)
+        yield from lines
+    if rest:
+        yield rest
+
+
+def _as_windows_1252(error: Any) -> tuple[str, int]:
+    """Decode the bytes that are not UTF-8. A stream cannot be read again in another encoding."""
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+def _too_long(label: str, number: int, longest: int) -> InputError:
+    return InputError(f"{label}, line {number}: a line is longer than {longest >> 20:,} MB.")
 
 
 def read_blocks(

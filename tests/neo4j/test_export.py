@@ -103,11 +103,12 @@ def test_no_cell_starts_a_formula_and_an_untouched_sheet_changes_nothing(reviewe
 
 
 @pytest.mark.parametrize(
-    "saved_as", [{}, {"delimiter": ";", "encoding": "cp1252"}, {"delimiter": "\t"}]
+    "saved_as",
+    [{}, {"delimiter": ";", "encoding": "cp1252"}, {"delimiter": "\t", "encoding": "utf-16"}],
 )
 def test_a_marked_sheet_is_one_batch_of_decisions(queue, tmp_path, saved_as):
     marks = {
-        BANJO: {"decision": " Yes", "note": "'=so, true\nindeed"},
+        BANJO: {"decision": " Yes", "note": "'=so, très true\nindeed"},
         CELLO: {"status": "Rejected"},
         BACKWARDS: {"decision": "accept", "head": "Rake", "tail": "shed"},
         KAZOO: {"decision": "a", "relation": "partof"},
@@ -118,7 +119,7 @@ def test_a_marked_sheet_is_one_batch_of_decisions(queue, tmp_path, saved_as):
     import_decisions(queue, file)
     right = [BANJO, Triple("rake", "AtLocation", "shed"), Triple("kazoo", "PartOf", "instrument")]
     assert decided(queue) == dict.fromkeys(marks, "rejected") | dict.fromkeys(right, "accepted")
-    assert kbcomplete.history(queue, BANJO.key)[0].note == "=so, true\nindeed"
+    assert kbcomplete.history(queue, BANJO.key)[0].note == "=so, très true\nindeed"
     assert import_decisions(queue, file).changed == []
     kbcomplete.undo(queue)
     assert decided(queue) == {}
@@ -139,7 +140,6 @@ def test_the_csv_of_kbc_candidates_reads_back(queue, tmp_path, own_server_enviro
         ({"decision": "y", "relation": "Eats"}, "line 3: There is no relation"),
         ({"decision": "n", "key": BANJO.key}, "line 3: .* other concepts"),
         ({"decision": "n", "key": BANJO.key, "head": "", "tail": ""}, "line 3: An earlier row"),
-        ({"decision": "y", "note": "café"}, "line 3: The note is not UTF-8"),
     ],
 )
 def test_a_bad_row_changes_nothing(queue, tmp_path, cells, message):

@@ -96,10 +96,14 @@ def test_order_line_ends_and_compression_make_no_difference(tmp_path, rows, endi
     assert found == clean
 
 
-def test_a_file_saved_by_a_csv_library_reads_like_the_original(tmp_path):
-    saved = io.StringIO()
-    csv.writer(saved, delimiter="\t").writerows(one.rstrip().split("\t") for one in ROWS)
-    assert read(tmp_path, saved.getvalue()) == read(tmp_path, TEXT)
+@pytest.mark.parametrize("delimiter", "\t,;")
+@pytest.mark.parametrize("header", [[], ["uri", "relation", "start", "end", "json"], [*"01234"]])
+@pytest.mark.parametrize("has_index", [False, True])
+def test_a_subset_saved_as_a_table_reads_like_the_original(tmp_path, delimiter, header, has_index):
+    rows = [[n] * has_index + one.rstrip().split("\t") for n, one in enumerate(ROWS)]
+    rows = [[""] * has_index + header, *rows] if header else rows
+    csv.writer(saved := io.StringIO(), delimiter=delimiter).writerows(rows)
+    assert read(tmp_path, "\ufeff" + saved.getvalue()) == read(tmp_path, TEXT)
 
 
 def test_spaces_after_a_field_make_no_new_concept(tmp_path):

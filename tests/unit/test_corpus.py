@@ -13,9 +13,9 @@ from kbcomplete.reading.cooccurrence import shards
 
 def test_a_sentences_list_is_a_document(tmp_path):
     content = lines(
-        {"id": "v", "sentences": [" One. Still one. ", "", None, "Two"]}, {"sentences": ["x"]}
+        {"id": "v", "sentences": [" One. And one. ", "", None, "Two"]}, {"sentences": ["x"]}
     )
-    assert read(tmp_path, content) == [("v", ["One. Still one.", "Two"]), ("2", ["x"])]
+    assert read(tmp_path, content) == [("v", ["One.", "And one.", "Two"]), ("2", ["x"])]
 
 
 def test_captions_of_one_video_are_joined_in_time_order(tmp_path):
@@ -82,9 +82,9 @@ def test_inspect_reads_standard_input_with_no_graph():
         ("a.jsonl", '{"body": "a"}\n', r"line 1: no text among the fields \['body'\]"),
         ("a.jsonl", '{"text": 5}\n', "must be a string"),
         ("a.jsonl", '{"text": "\\ud800"}\n', "line 1.*surrogate"),
-        ("a.txt", "ok\ncafé".encode("latin-1"), "line 2: not UTF-8"),
-        ("a.txt", "a dog".encode("utf-16-le"), "not UTF-8"),
-        ("a.xlsx", "PK", r"is a \.xlsx file"),
+        ("a.txt", b"A dog.\n\x89PNG\0", "line 2: not text"),
+        ("a.xlsx", "PK", "not a workbook"),
+        ("a.pdf", "%PDF", r"is a \.pdf file"),
         ("a.jsonl", '{"text": "a"\n{"text": "b"}\n', "line 1: not JSON"),
         ("a.json", '[\n{"text": "a"},\n{"text": b}\n]', "line 3: not JSON"),
         (
@@ -100,7 +100,7 @@ def test_inspect_reads_standard_input_with_no_graph():
         ("a.csv", 'id,text\n1,"a\n2,b\n', "line 2: a quote is not closed"),
         (
             "a.srt",
-            "1\n00:00:01,000 --> 00:00:02,000\nHi\n\n2\n00:00:03,000 -> 00:00:04,000\nHo",
+            "1\n00:00:01,000 --> 00:00:02,000\nHi\n\n2\n00:00:03,000 00:00:04,000\nHo",
             "line 6: a broken",
         ),
         (
@@ -176,4 +176,4 @@ def test_another_language_is_noticed_in_any_one_file(tmp_path, text, is_english)
 
 def test_real_corpus(real_data):
     corpus = kbcomplete.Corpus(real_data / "corpora" / "activitynet.jsonl.gz")
-    assert (len(corpus), corpus.sentence_count - len(corpus)) == (19_811, 52_146)
+    assert (len(corpus), corpus.sentence_count - len(corpus)) == (19_811, 52_156)

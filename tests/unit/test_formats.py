@@ -304,10 +304,10 @@ def test_rolling_repeats_count_once(tmp_path, cues):
     ("name", "documents", "sentences"),
     [
         ("Flickr8k.token.head1000.txt", 200, 1001),
-        ("captions_gigachat.jsonl", 19, 94),
+        ("captions_gigachat.jsonl", 19, 105),
         ("captions_videocaptionator.jsonl", 1, 1),
         ("coco_captions_val2017_tiny.json", 50, 250),
-        ("elephantsdream_descriptions.en.vtt", 1, 63),
+        ("elephantsdream_descriptions.en.vtt", 1, 66),
         ("hf_imagefolder_metadata.jsonl", 480, 480),
         ("sintel_en.srt", 1, 30),
         ("whisper_native_short.json", 1, 1),
@@ -323,6 +323,6 @@ def test_real_samples(real_data, name, documents, sentences):
 
 
 def test_a_folder_gives_every_format(tmp_path):
-    for name, content in SAME_CAPTIONS.items():
-        write(tmp_path / name, content)
+    for number, (name, content) in enumerate(SAME_CAPTIONS.items()):
+        write(tmp_path / f"{number}{name}", content)
     assert [one[:2] for one in kbcomplete.Corpus(tmp_path)] == BY_VIDEO * len(SAME_CAPTIONS)

@@ -1,30 +1,43 @@
-"""Define the types that all readers share: a caption, the user's field names, and a parse error."""
+"""Define the types that all readers share: a caption, the file being read, and its errors."""
 
+import enum
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from kbcomplete.errors import InputError
 
 
+class Kind(enum.IntEnum):
+    """What a file's layout says about its text, which decides whether it is cleaned and joined."""
+
+    #: Written about a video or image, and never joined.
+    DESCRIPTION = 0
+    #: Either of the others. Its pace and content decide.
+    UNKNOWN = 1
+    #: Subtitles or a transcript, which may hold markup and may break in mid-sentence.
+    TRANSCRIPT = 2
+
+
 class Caption(NamedTuple):
-    """A piece of text from a file, with its document and, if known, its times in seconds."""
+    """A piece of text from a file, with its document and, if known, its times."""
 
     #: The id of its document.
     document: str
     #: Captions of one file with the same group form one document. With None, the caption is a
     #: document by itself. A constant makes the whole file one document.
     group: str | None
-    #: Running text, or sentences as their author divided them.
-    text: str | list[str]
+    #: One text, or several that never share a sentence.
+    texts: list[str]
+    #: The times are in seconds, or in milliseconds where the file has those as bare numbers.
     start: float | None = None
     end: float | None = None
-    #: Whether it is a piece of continuous speech, which may start or end in mid-sentence.
-    is_cue: bool = False
+    kind: Kind = Kind.UNKNOWN
 
 
 class Fields(NamedTuple):
-    """The fields that the user named for the text and the id. None means the usual names."""
+    """The fields that the user named for the text and the id. Without any, usual names apply."""
 
-    text: str | None = None
+    texts: tuple[str, ...] = ()
     id: str | None = None
 
 
@@ -35,3 +48,34 @@ class Malformed(InputError):
         super().__init__(
             f"{f'line {location}' if isinstance(location, int) else location}: {cause}"
         )
+
+
+class NoCaptions(Malformed):
+    """The file holds something other than captions. In a folder, such a file is passed over."""
+
+
+@dataclass
+class Source:
+    """A file that is being read, with the user's options and a count of the rows left out."""
+
+    #: The path, or `-` for standard input.
+    path: str
+    fields: Fields
+    skip_bad_rows: bool = False
+    #: Whether the file may be one of a folder's caption files, of which each image has its own.
+    may_be_sidecar: bool = False
+    skipped_rows: int = 0
+    first_bad_row: Malformed | None = None
+
+    @property
+    def label(self) -> str:
+        return "standard input" if self.path == "-" else self.path
+
+    def reject(self, error: Malformed) -> None:
+        """Count a bad row if such rows are to be skipped, and otherwise raise its error."""
+        if not self.skip_bad_rows:
+            if not isinstance(error, NoCaptions):
+                error.args = (f"{error} --skip-bad-rows leaves such rows out.",)
+            raise error
+        self.skipped_rows += 1
+        self.first_bad_row = self.first_bad_row or error

@@ -5,91 +5,94 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from kbcomplete.corpus.readers.caption import Caption, Fields, Malformed
+from kbcomplete.corpus.readers import subtitles
+from kbcomplete.corpus.readers.caption import Caption, Malformed, NoCaptions, Source
+from kbcomplete.corpus.readers.grouping import captions_of
 from kbcomplete.corpus.readers.json_rows import json_rows
-from kbcomplete.corpus.readers.rows import captions_of
-from kbcomplete.corpus.readers.subtitles import is_subtitles, read_subtitles
-from kbcomplete.corpus.readers.tables import is_table, parquet_rows, table_rows
+from kbcomplete.corpus.readers.prose import FLICKR_TOKEN, flickr_captions, read_prose
+from kbcomplete.corpus.readers.tables import is_table, table_rows
 from kbcomplete.errors import InputError
-from kbcomplete.util.files import LONGEST_LINE, read_blocks, split_lines
-from kbcomplete.util.plain_text import file_name
+from kbcomplete.util.files import LONGEST_LINE, read_blocks, text_lines
 
-_JSON, _TABLES, _SUBTITLES = (".jsonl", ".ndjson", ".json"), (".csv", ".tsv"), (".srt", ".vtt")
-#: A folder is searched for files with these suffixes.
-SUFFIXES = (*_JSON, *_TABLES, *_SUBTITLES, ".parquet", ".txt", ".text", ".token")
+SUBTITLES = tuple(subtitles.FORMATS)
+PLAIN_TEXT = (".txt", ".text", ".caption")
+_JSON, _TABLES = (".json3", ".jsonl", ".ndjson", ".json"), (".csv", ".tsv")
+_WORKBOOKS = (".xlsx", ".xls", ".ods")
+#: A folder is searched for files with these suffixes. Of two files with the same captions, the one
+#: whose suffix comes first is read, because it is likelier to have ids and times.
+SUFFIXES = (*SUBTITLES, *_JSON, *_TABLES, ".parquet", *_WORKBOOKS, ".token", *PLAIN_TEXT)
 #: The limit is high because a data set's whole JSON is often one line.
 LONGEST_JSON_LINE = 1 << 30
 
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 #: These formats are refused: read as plain text, they would yield their markup as captions.
-_UNSUPPORTED = (".xml", ".html", ".ttml", ".ass", ".ssa", ".rtf", ".pdf", ".xlsx", ".docx", ".zip")
+_UNSUPPORTED = (".html", ".htm", ".rtf", ".pdf", ".docx", ".zip")
 _JSON_START = re.compile(r'[\[\s]*\{\s*("|$)|\[[\[\s]*("|$)')
-_FLICKR_TOKEN = re.compile(r"(\S+\.(?:jpe?g|png))#\d+(?:\s|$)", re.IGNORECASE)
 _LINES_LOOKED_AT = 20
 
 
+def uncompressed(path: Path) -> Path:
+    """Return the path without the suffix of its compression: `a.csv` for `a.csv.gz`."""
+    return path.with_suffix("") if path.suffix.lower() in _COMPRESSED else path
+
+
 def format_suffix(path: Path) -> str:
-    """Return the suffix that names the format, ignoring compression: `.csv` for `a.csv.gz`."""
-    name = path.with_suffix("") if path.suffix.lower() in _COMPRESSED else path
-    return name.suffix.lower()
+    return uncompressed(path).suffix.lower()
 
 
-def read_captions(source: str, fields: Fields) -> Iterator[Caption]:
-    """Yield the captions in a file, or in standard input if `source` is `-`."""
-    label = "standard input" if source == "-" else source
+def read_captions(source: Source) -> Iterator[Caption]:
+    """Yield the captions in a file. A file with nothing but bad rows is refused in any case."""
     try:
-        yield from _read(source, label, fields)
+        caption = None
+        for caption in _read(source):
+            yield caption
+        if caption is None and source.first_bad_row:
+            raise source.first_bad_row
     except Malformed as error:
-        raise InputError(f"{label}, {error}") from error
+        error.args = (f"{source.label}, {error}",)
+        raise
 
 
-def _read(source: str, label: str, fields: Fields) -> Iterator[Caption]:
-    suffix, name = format_suffix(Path(source)), file_name(label)
-    if suffix in _UNSUPPORTED:
+def _read(source: Source) -> Iterator[Caption]:
+    path, label = Path(source.path), source.label
+    if (suffix := format_suffix(path)) in _UNSUPPORTED:
         raise InputError(f"{label} is a {suffix} file. Convert it to one of {', '.join(SUFFIXES)}.")
     longest = LONGEST_JSON_LINE if suffix in (".json", "") else LONGEST_LINE
-    blocks = read_blocks(source, label, longest)
+    blocks = read_blocks(source.path, label, longest)
     start = next(blocks, b"")
     blocks = itertools.chain([start], blocks)
     if suffix == ".parquet" or start.startswith(b"PAR1\x15"):
-        is_packed = source == "-" or Path(source).suffix.lower() != ".parquet"
-        return captions_of(
-            parquet_rows(b"".join(blocks) if is_packed else source, fields), fields, name
-        )
+        from kbcomplete.corpus.readers.parquet import parquet_rows
 
-    lines = _decoded(split_lines(blocks, label, longest))
+        content = source.path if path.suffix.lower() == ".parquet" else b"".join(blocks)
+        return captions_of(parquet_rows(content, source), source)
+    if suffix in _WORKBOOKS or start.startswith(b"PK\3\4"):
+        from kbcomplete.corpus.readers.workbooks import read_workbook
+
+        return read_workbook(b"".join(blocks), source)
+
+    lines = _numbered(text_lines(blocks, label, longest))
     first = list(itertools.islice((one for one in lines if one[1].strip()), 1))
     first += itertools.islice(lines, _LINES_LOOKED_AT)
     lines, opening = itertools.chain(first, lines), [text.strip() for _, text in first]
     if not first:
         return iter(())
-    if suffix in _SUBTITLES or (suffix not in _JSON and is_subtitles(opening)):
-        return read_subtitles(lines, name)
+    if suffix not in _JSON + _TABLES and (kind := subtitles.subtitle_format(opening, suffix)):
+        return subtitles.read_subtitles(lines, kind, source)
     if suffix in _JSON or _JSON_START.match(opening[0]):
-        return captions_of(json_rows(lines, fields), fields, name)
-    if _FLICKR_TOKEN.match(opening[0]):
-        return _flickr_captions(lines)
-    if suffix in _TABLES or is_table(opening, fields):
-        return captions_of(table_rows(lines, fields), fields, name)
-    return (Caption(str(number), None, text) for number, text in lines)
+        return captions_of(json_rows(lines, source), source)
+    if FLICKR_TOKEN.match(opening[0]):
+        return flickr_captions(lines, source)
+    if suffix in _TABLES or is_table(opening, source):
+        return captions_of(table_rows(lines, source), source)
+    return read_prose(lines, source)
 
 
-def _decoded(lines: Iterator[bytes]) -> Iterator[tuple[int, str]]:
-    """Yield each line's number and text, and refuse a line that is not UTF-8."""
-    for number, raw in enumerate(lines, 1):
-        try:
-            line = raw.decode().removeprefix("\ufeff")
-        except UnicodeDecodeError:
-            line = "\0"
+def _numbered(lines: Iterator[str]) -> Iterator[tuple[int, str]]:
+    """Yield each line's number and text, and refuse a file that is not text."""
+    for number, line in enumerate(lines, 1):
         if "\0" in line:
-            raise Malformed(number, "not UTF-8 text. Save the file as UTF-8.")
-        yield number, line
-
-
-def _flickr_captions(lines: Iterator[tuple[int, str]]) -> Iterator[Caption]:
-    """Read Flickr's token format, whose lines are like `photo.jpg#0 A dog runs.`"""
-    for number, line in lines:
-        if token := _FLICKR_TOKEN.match(line := line.strip()):
-            yield Caption(token[1], token[1], line[token.end() :])
-        elif line:
-            raise Malformed(number, "expected an image, #, a number and a caption, as above.")
+            error = NoCaptions if number == 1 else Malformed
+            raise error(number, "not text in UTF-8, UTF-16 or Windows-1252: it has a null byte.")
+        # Files that were joined together have a byte order mark at the start of each.
+        yield number, line.removeprefix("\ufeff")

@@ -15,6 +15,7 @@ from pyarrow import compute, csv
 
 from kbcomplete.errors import InputError
 from kbcomplete.graph.importing.assertions import Assertions, Provenance
+from kbcomplete.graph.importing.subsets import in_dump_layout
 from kbcomplete.relations import RELATIONS
 from kbcomplete.util.arrays import Array, Mask
 from kbcomplete.util.files import LONGEST_LINE, read_blocks
@@ -49,7 +50,7 @@ def read_assertions(path: StrPath, label: str, languages: tuple[str, ...]) -> As
     """Read and check the whole file, keeping facts with both ends in `languages`."""
     reader = _Reader(languages)
     try:
-        for block in prefetch(read_blocks(path, label, size=_BLOCK_BYTES)):
+        for block in prefetch(in_dump_layout(read_blocks(path, label, size=_BLOCK_BYTES), label)):
             reader.read(block)
         reader.finish()
     except _BadLine as error:
