@@ -8,6 +8,7 @@ download of Neo4j and the embedding of every phrase.
 """
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -66,6 +67,7 @@ def main(conceptnet, corpus, other_corpus):
         five = first_captions(other_corpus, 5, Path(scratch, "five.jsonl"))
         thousand = first_captions(other_corpus, 1000, Path(scratch, "thousand.jsonl"))
         print("| step | seconds | peak GB, kbc | peak GB, with Neo4j |\n|---|---|---|---|")
+        os.environ["KBC_JUDGE"] = "none"  # judge.py times the judge.
         try:
             timed("load", home, "load-conceptnet", conceptnet)
             timed("first mine of 5 captions, with training", home, "mine", "--corpus", five)

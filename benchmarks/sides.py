@@ -251,7 +251,8 @@ def complex_plain(inputs):
 def mining_ours(inputs):
     if not list(inputs.home.glob("models/*/model.json")):
         kbc(inputs.home, "train", "--corpus", inputs.corpus)
-    return seconds(kbc, inputs.home, "mine", "--corpus", inputs.corpus)
+    # The baseline has no judge, so the two graph models are compared.
+    return seconds(kbc, inputs.home, "mine", "--corpus", inputs.corpus, "--judge", "none")
 
 
 def writing(inputs, ours):

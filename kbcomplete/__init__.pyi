@@ -9,6 +9,8 @@ from .errors import KbcError as KbcError
 from .errors import ModelError as ModelError
 from .errors import ServerError as ServerError
 from .evaluation.hidden_facts import evaluate as evaluate
+from .evaluation.judged_sets import JudgedResult as JudgedResult
+from .evaluation.judged_sets import evaluate_judged as evaluate_judged
 from .evaluation.results import Evaluation as Evaluation
 from .evaluation.results import Recovery as Recovery
 from .facts import Candidate as Candidate
@@ -35,6 +37,8 @@ from .mining.mine import MiningResult as MiningResult
 from .mining.mine import mine as mine
 from .mining.predict import Prediction as Prediction
 from .mining.predict import predict as predict
+from .mining.scoring import ScoredTriple as ScoredTriple
+from .mining.scoring import score as score
 from .qa.answering import Answer as Answer
 from .qa.answering import QaAccuracy as QaAccuracy
 from .qa.answering import qa_answer as qa_answer
@@ -46,8 +50,8 @@ from .qa.training import qa_train as qa_train
 from .reading.inspection import LinkedDocument as LinkedDocument
 from .reading.inspection import inspect as inspect
 from .relations import RELATIONS as RELATIONS
-from .reproduce.cn100k.reproduction import Cn100kResult as Cn100kResult
 from .reproduce.cn100k.reproduction import reproduce_cn100k as reproduce_cn100k
+from .reproduce.cn100k.tasks import Cn100kResult as Cn100kResult
 from .reproduce.mcscript.reproduction import McscriptReport as McscriptReport
 from .reproduce.mcscript.reproduction import reproduce_mcscript as reproduce_mcscript
 from .reproduce.mining_paper.reproduction import PaperResult as PaperResult

@@ -92,6 +92,8 @@ class Candidate:
     paths: list[str] = field(default_factory=list)
     #: Whichever of head and tail are proposed concepts: mining added them, and they have no fact.
     proposed: list[str] = field(default_factory=list)
+    #: The graph model's own number. A reviewer's correction has none.
+    score: float | None = None
 
     @property
     def triple(self) -> Triple:

@@ -21,10 +21,20 @@ NETWORKS = ("default", "paper")
 #: An evaluation hides a different set of facts for each salt.
 DEFAULT_SALTS = ("1", "2", "3")
 DEFAULT_TOP = 5000
-DEFAULT_MIN_CONFIDENCE = 0.3
-#: Higher default thresholds for the relations whose candidates were false more often than others of
-#: the same confidence.
-STRICTER_THRESHOLDS = {"IsA": 0.5, "MannerOf": 0.5, "PartOf": 0.4, "UsedFor": 0.4}
+#: The default threshold, at which about nine in ten of the queue's candidates are true.
+DEFAULT_MIN_CONFIDENCE = 0.8
+#: The default threshold on the graph model's score, where there is no judge.
+DEFAULT_MIN_SCORE = 0.3
+#: Higher ones for the relations whose candidates were false more often than others of that score.
+STRICTER_SCORES = {"IsA": 0.5, "MannerOf": 0.5, "PartOf": 0.4, "UsedFor": 0.4}
+#: The judge is not asked about a mined triple with a lower score, as it seldom lifts one into the
+#: queue.
+LOWEST_SCORE_JUDGED = 0.02
+#: The judge reads this many triples for each candidate that is wanted, and never fewer than these
+#: numbers for a mine and for a prediction.
+_JUDGED_A_CANDIDATE, _FEWEST_JUDGED, _FEWEST_ANSWERS_JUDGED = 6, 1000, 30
+#: The value of `--judge` that does without a language model.
+NO_JUDGE = "none"
 
 
 class ModelOptions(TypedDict, total=False):
@@ -127,6 +137,8 @@ class Selection:
     new_concepts: bool = True
     #: True for `predict`, whose answers include known facts, each scored without its own edges.
     answers_question: bool = False
+    #: Whether a language model judges the triples, so that a confidence is more than a score.
+    is_judged: bool = False
 
     def __post_init__(self) -> None:
         if self.top < 1 or not 0 <= (self.min_confidence or 0) <= 1:
@@ -136,15 +148,22 @@ class Selection:
     def measure(self) -> str:
         """The column of the candidate table that is compared with the thresholds.
 
-        The default thresholds apply to the model's own `score`, so that reviewers' decisions only
-        reorder the queue. A user's `min_confidence` applies to the calibrated `confidence`.
+        The default thresholds apply to the models' own `estimate`, so that reviewers' decisions
+        only reorder the queue. A user's `min_confidence` applies to the calibrated `confidence`.
         """
-        return "score" if self.min_confidence is None else "confidence"
+        return "estimate" if self.min_confidence is None else "confidence"
+
+    @property
+    def most_judged(self) -> int:
+        """The judge's budget: how many of the best-scored triples it reads."""
+        if self.answers_question:
+            return max(_FEWEST_ANSWERS_JUDGED, 2 * self.top)
+        return max(_FEWEST_JUDGED, self.top, _JUDGED_A_CANDIDATE * min(self.top, DEFAULT_TOP))
 
     def threshold(self, relation: str) -> float:
         """Return the lowest value of `measure` that a candidate of this relation may have."""
         if self.min_confidence is not None:
             return self.min_confidence
-        return ({} if self.unfiltered else STRICTER_THRESHOLDS).get(
-            relation, DEFAULT_MIN_CONFIDENCE
-        )
+        if self.is_judged:
+            return DEFAULT_MIN_CONFIDENCE
+        return ({} if self.unfiltered else STRICTER_SCORES).get(relation, DEFAULT_MIN_SCORE)

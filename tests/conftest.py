@@ -26,6 +26,8 @@ def away_from_the_users_graph(tmp_path_factory):
         for name in [name for name in os.environ if name.startswith("NEO4J_")]:
             patch.delenv(name)
         patch.setenv("KBC_HOME", str(tmp_path_factory.mktemp("unused") / "home"))
+        # A test that is about the judge names a small one.
+        patch.setenv("KBC_JUDGE", "none")
         # These servers live for seconds, too short for optimising or verifying code to pay.
         quick = "-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions"
         patch.setenv("JDK_JAVA_OPTIONS", f"{quick} -XX:-BytecodeVerificationRemote")

@@ -15,6 +15,7 @@ from kbcomplete.settings import ModelSettings
 
 ROOT = Path(__file__).parents[1]
 KBC = str(Path(sys.executable).with_name("kbc"))
+SMALL_JUDGE = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 BANJO, CELLO, BACKWARDS, NEAR, KAZOO = QUEUE = [
     Triple("banjo", "UsedFor", "music"),

@@ -1,6 +1,6 @@
 // Create pending candidates. With `careful`, keys that exist already are skipped.
 // Parameters: run, careful; ends (URIs); parallel lists: keys, heads and tails (indices into ends),
-// relations, confidences, scores, scored_on, supports, corpora, evidence, paths
+// relations, confidences, scores, verdicts, scored_on, supports, corpora, evidence, paths
 // The first write locks the schema node, as reviewers could otherwise deadlock with this query.
 MATCH (schema:KbcSchema)
 SET schema.version = schema.version
@@ -10,7 +10,7 @@ UNWIND [i IN range(0, size($keys) - 1) WHERE
 WITH i, ends[$heads[i]] AS head, ends[$tails[i]] AS tail
 CREATE (head)-[:CANDIDATE {
   key: $keys[i], relation: $relations[i], status: 'pending', run: $run,
-  confidence: $confidences[i], score: $scores[i], scored_on: $scored_on[i],
+  confidence: $confidences[i], score: $scores[i], verdict: $verdicts[i], scored_on: $scored_on[i],
   caption: toString(round($confidences[i], 2)) + ' ' + $relations[i],
   support: $supports[i], corpora: $corpora[i], paths: $paths[i], evidence: $evidence[i]
 }]->(tail)

@@ -16,4 +16,4 @@ LIMIT coalesce($limit, 2147483647)
 RETURN c.key AS key, head.name AS head, c.relation AS relation, tail.name AS tail,
        c.confidence AS confidence, status, c.support AS support,
        coalesce(c.evidence, []) AS evidence, coalesce(c.paths, []) AS paths,
-       [end IN [head, tail] WHERE end:Proposed | end.name] AS proposed
+       [end IN [head, tail] WHERE end:Proposed | end.name] AS proposed, c.score AS score

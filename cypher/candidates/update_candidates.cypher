@@ -1,6 +1,6 @@
 // Update the scores and evidence of pending candidates. A decided one stays as it is.
 // Parameters: run; proposes (whether the run proposes them too); most_evidence; parallel lists:
-// keys, confidences, scores, scored_on, supports, corpora, evidence, paths (null where the run's
+// keys, confidences, scores, verdicts, scored_on, supports, corpora, evidence, paths (null where the run's
 // corpus says nothing of the pair)
 // The first write locks the schema node, as reviewers could otherwise deadlock with this query.
 MATCH (schema:KbcSchema)
@@ -28,7 +28,7 @@ FOREACH (_ IN CASE WHEN NOT ($proposes OR has_proposed OR $paths[i] IS NULL
                             OR $run IN coalesce(c.evidence_runs, [])) THEN [1] END |
   SET c.evidence_runs = coalesce(c.evidence_runs, []) + $run)
 SET c += {
-  confidence: $confidences[i], score: $scores[i], scored_on: $scored_on[i],
+  confidence: $confidences[i], score: $scores[i], verdict: $verdicts[i], scored_on: $scored_on[i],
   caption: toString(round($confidences[i], 2)) + ' ' + c.relation,
   support: $supports[i], corpora: $corpora[i], paths: coalesce($paths[i], c.paths),
   evidence: (evidence + [text IN $evidence[i] WHERE NOT text IN evidence])[..$most_evidence]

@@ -1,23 +1,36 @@
-"""Define `kbc evaluate`, which measures how well mining recovers hidden facts."""
+"""Define `kbc evaluate`, which measures mining on hidden facts or on labelled triples."""
 
+from functools import partial
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 import kbcomplete
 from kbcomplete.cli.options import (
     corpus_option,
     force_option,
     format_option,
+    judge_option,
     model_options,
     with_graph,
 )
 from kbcomplete.cli.printing import note, print_records
 from kbcomplete.settings import DEFAULT_SALTS, PARTS
 
+_FOR_HIDDEN_FACTS = ("corpus", "salts", "hide", "without", "report", "force")
+
 
 @click.command("evaluate")
-@corpus_option
+@partial(corpus_option, required=False)
+@click.option(
+    "--judged",
+    multiple=True,
+    metavar="FILE...",
+    help="In place of a corpus: tables of head, relation, tail and label (1 or 0).",
+)
+@click.argument("more_judged", nargs=-1, metavar="")
+@judge_option
 @click.option(
     "--salt",
     "salts",
@@ -44,14 +57,32 @@ from kbcomplete.settings import DEFAULT_SALTS, PARTS
 @model_options
 @format_option
 @with_graph
-def command(graph: "kbcomplete.Graph", table_format: str, **options: Any) -> None:
-    """Hide some of the graph's facts, and measure how well mining finds them again.
+def command(
+    graph: "kbcomplete.Graph",
+    judged: tuple[str, ...],
+    more_judged: tuple[str, ...],
+    judge: str | None,
+    table_format: str,
+    **options: Any,
+) -> None:
+    """Measure how well mining finds hidden facts, or how well confidence tells true from false.
 
-    It works on a copy, so the graph and its models stay as they are.
+    With --corpus it hides facts in a copy of the graph, and measures the graph model. With --judged
+    it measures the confidence against labels. The graph stays as it is.
 
     \b
     kbc evaluate --corpus captions.jsonl --salt 1 --report report.html
+    kbc evaluate --judged labelled.tsv more.tsv
     """
-    evaluation = kbcomplete.evaluate(graph, **options)
-    print_records(evaluation.rows, table_format)
+    if judged:
+        source_of = click.get_current_context().get_parameter_source
+        if any(source_of(name) == ParameterSource.COMMANDLINE for name in _FOR_HIDDEN_FACTS):
+            raise click.UsageError("--judged takes none of the options that hide facts or report.")
+        rest = {name: value for name, value in options.items() if name not in _FOR_HIDDEN_FACTS}
+        results = kbcomplete.evaluate_judged(graph, judged + more_judged, judge=judge, **rest)
+        print_records(results, table_format, decimals=3)
+        return
+    if options["corpus"] is None or more_judged or judge:
+        raise click.UsageError("Give either --corpus FILE, or --judged FILE... and any --judge.")
+    print_records(kbcomplete.evaluate(graph, **options).rows, table_format)
     note("True facts that the graph never listed count as wrong, so these are lower bounds.")

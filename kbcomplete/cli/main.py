@@ -19,7 +19,7 @@ COMMANDS = (
     *("demo", "load-conceptnet", "inspect", "mine", "candidates", "browse", "review"),
     *("accept", "reject", "undo", "progress", "history", "runs", "withdraw"),
     *("export", "import-decisions"),
-    *("predict", "train", "evaluate", "qa", "reproduce", "check-device", "db"),
+    *("predict", "score", "train", "evaluate", "qa", "reproduce", "check-device", "db"),
 )
 
 

@@ -9,12 +9,13 @@ from kbcomplete.cli.options import (
     corpus_option,
     force_option,
     format_option,
+    judge_option,
     model_options,
     relation_option,
     with_graph,
 )
 from kbcomplete.cli.printing import note, print_candidates, same_graph
-from kbcomplete.settings import DEFAULT_MIN_CONFIDENCE, DEFAULT_TOP, STRICTER_THRESHOLDS
+from kbcomplete.settings import DEFAULT_MIN_CONFIDENCE, DEFAULT_MIN_SCORE, DEFAULT_TOP
 
 _ROWS_IN_TABLE = 20
 
@@ -31,10 +32,10 @@ _ROWS_IN_TABLE = 20
 @click.option(
     "--min-confidence",
     type=click.FloatRange(0, 1),
-    help=f"[default: {DEFAULT_MIN_CONFIDENCE}, and more for {', '.join(STRICTER_THRESHOLDS)}]",
+    help=f"[default: {DEFAULT_MIN_CONFIDENCE}, or from {DEFAULT_MIN_SCORE} without a judge]",
 )
 @relation_option
-@click.option("--unfiltered", is_flag=True, help="The raw ranking: all but known or decided facts.")
+@click.option("--unfiltered", is_flag=True, help="The graph model's raw ranking, unjudged.")
 @click.option(
     "--new-concepts/--no-new-concepts",
     default=True,
@@ -45,6 +46,7 @@ _ROWS_IN_TABLE = 20
 @click.option("--output", metavar="FILE.jsonl", help="Also write the candidates to this file.")
 @force_option
 @click.option("--scheduler", metavar="ADDRESS", help="Link and count on this Dask cluster.")
+@judge_option
 @model_options
 @format_option
 @with_graph

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 import kbcomplete
+from kbcomplete.embeddings.encoder_names import DEFAULT_JUDGE
 from kbcomplete.settings import FAR_NEIGHBOURS, MOST_HOPS, NETWORKS, ModelSettings
 
 Command = Callable[..., Any]
@@ -46,6 +47,12 @@ encoder_option = click.option(
     "--encoder",
     metavar="MODEL",
     help="A BERT, RoBERTa or ELECTRA to tune: a hub name or a folder.  [default: roberta-base]",
+)
+judge_option = click.option(
+    "--judge",
+    metavar="MODEL",
+    help="A causal language model on the hub or in a folder, or none.  "
+    f"[default: KBC_JUDGE, or {DEFAULT_JUDGE}]",
 )
 seed_option = click.option(
     "--seed", type=click.IntRange(0), default=ModelSettings.seed, show_default=True
@@ -124,13 +131,13 @@ field_options = _all_of(
 )
 
 
-def corpus_option(command: Command) -> Command:
+def corpus_option(command: Command, *, required: bool = True) -> Command:
     """Add --corpus and the options for reading it to a command, and pass it the `Corpus`."""
 
     @click.option(
         "--corpus",
         multiple=True,
-        required=True,
+        required=required,
         metavar="FILE",
         help="JSON, CSV, Parquet, a workbook, subtitles or text, plain or compressed; a folder; "
         "or - for standard input. Repeatable.",
@@ -139,7 +146,7 @@ def corpus_option(command: Command) -> Command:
     @functools.wraps(command)
     def read(corpus: tuple[str, ...], **options: Any) -> Any:
         reading = {name: options.pop(name) for name in ("text_field", "id_field", "skip_bad_rows")}
-        return command(corpus=kbcomplete.Corpus(corpus, **reading), **options)
+        return command(corpus=kbcomplete.Corpus(corpus, **reading) if corpus else None, **options)
 
     return read
 

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import kbcomplete
-from kbcomplete.cli.options import format_option, model_options, with_graph
+from kbcomplete.cli.options import format_option, judge_option, model_options, with_graph
 from kbcomplete.cli.printing import print_rows
 from kbcomplete.util.plain_text import as_row
 
@@ -16,7 +16,8 @@ from kbcomplete.util.plain_text import as_row
 @click.argument("relation", default="_")
 @click.argument("tail", default="_")
 @click.option("--top", type=click.IntRange(1), default=10, show_default=True)
-@click.option("--unfiltered", is_flag=True, help="Untyped relations and groups of people too.")
+@click.option("--unfiltered", is_flag=True, help="Unjudged, with untyped relations and groups too.")
+@judge_option
 @model_options
 @format_option
 @with_graph
@@ -32,6 +33,8 @@ def command(
     """
     given = (None if part in ("_", "?") else part for part in (head, relation, tail))
     rows = list(map(as_row, kbcomplete.predict(graph, *given, **rest)))
+    columns = [field.name for field in fields(kbcomplete.Prediction)]
     if table_format == "table":
         rows = [row | {"paths": row["paths"][:1]} for row in rows]
-    print_rows([field.name for field in fields(kbcomplete.Prediction)], rows, table_format)
+        columns.sort(key=lambda name: name == "paths")  # Only the last column can wrap.
+    print_rows(columns, rows, table_format)

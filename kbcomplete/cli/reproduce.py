@@ -13,6 +13,7 @@ from kbcomplete.cli.options import (
     encoder_option,
     force_option,
     format_option,
+    judge_option,
     seed_option,
     vectors_option,
     with_graph,
@@ -124,9 +125,10 @@ def mcscript(
 )
 @seed_option
 @vectors_option
+@judge_option
 @device_option
 @format_option
-def cn100k(data: str, seed: int, vectors: str | None, device: str, table_format: str) -> None:
+def cn100k(data: str, table_format: str, **options: Any) -> None:
     """Classify and rank CN-100K's test triples, after training on its training set alone.
 
     It runs a server of its own, and needs no loaded graph.
@@ -134,5 +136,5 @@ def cn100k(data: str, seed: int, vectors: str | None, device: str, table_format:
     \b
     kbc reproduce cn100k --data cn100k/
     """
-    results = kbcomplete.reproduce_cn100k(data, seed=seed, vectors=vectors, device=device)
+    results = kbcomplete.reproduce_cn100k(data, **options)
     print_records(results, table_format)

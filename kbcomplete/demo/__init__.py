@@ -34,7 +34,9 @@ def demo_graph(home: StrPath | None = None) -> Graph:
     return Graph(home_folder(home) / DEMO_FOLDER)
 
 
-def run_demo(home: StrPath | None = None, *, device: str = "auto") -> "MiningResult":
+def run_demo(
+    home: StrPath | None = None, *, device: str = "auto", judge: StrPath | None = None
+) -> "MiningResult":
     """Load the sample into `demo_graph(home)` and mine its captions."""
     from kbcomplete.mining.mine import mine
 
@@ -42,7 +44,7 @@ def run_demo(home: StrPath | None = None, *, device: str = "auto") -> "MiningRes
         sample = write_sample(graph.home)
         load_conceptnet(graph, sample.assertions)
         # A small, dense graph gives high confidences to many pairs.
-        return mine(graph, sample.captions, min_confidence=0.7, device=device)
+        return mine(graph, sample.captions, min_confidence=0.7, device=device, judge=judge)
 
 
 def write_sample(folder: StrPath, *, force: bool = False) -> Sample:

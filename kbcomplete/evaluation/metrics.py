@@ -81,6 +81,21 @@ def ranking_of(scores: Array, truth: Mask, kind: str, relations: RelationSet) ->
     return Ranking(scores[chosen], truth[chosen])
 
 
+def auc(scores: Array, labels: Mask) -> float | None:
+    """Return the chance that a true row outscores a false one, or None without both kinds."""
+    if labels.all() or not labels.any():
+        return None
+    false = np.sort(scores[~labels])
+    beaten = sum(np.searchsorted(false, scores[labels], side) for side in ("left", "right")) / 2
+    return float(np.mean(beaten)) / len(false)
+
+
+def calibration_error(chances: Array, labels: Mask) -> float | None:
+    """Return the mean gap between chance and share of true rows, in bins a tenth wide."""
+    gaps = np.bincount((chances * 10).astype(int).clip(max=9), chances - labels)
+    return float(abs(gaps).sum() / len(labels)) if len(labels) else None
+
+
 def rank_among(scores: Array, score: float) -> float:
     """Return the rank of `score` among its rivals' `scores`. A tie takes its middle rank."""
     return float(1 + (scores > score).sum() + (scores == score).sum() / 2)

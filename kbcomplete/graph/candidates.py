@@ -1,5 +1,6 @@
 """Read and filter the candidates, which are stored as CANDIDATE edges."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple, TypedDict, Unpack, get_args
 
@@ -40,7 +41,7 @@ class StoredCandidate(NamedTuple):
     #: neither is a decision that selected candidates by their confidence.
     is_feedback: bool
     confidence: float
-    #: The model's own confidence, before decisions adjust it.
+    #: The graph model's own number.
     score: float
     #: The support in the corpus that gave the score.
     scored_on: int
@@ -49,6 +50,8 @@ class StoredCandidate(NamedTuple):
     corpora: list[str]
     #: Whether the paper's network gave the score.
     by_paper: bool = False
+    #: The judge's log odds that the triple is true, or NaN if none has judged it.
+    verdict: float = math.nan
 
 
 def list_candidates(

@@ -1,5 +1,6 @@
 """Record, list and withdraw mining runs, and write their candidates to the graph."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -47,6 +48,8 @@ class Edge(NamedTuple):
     corpora: list[str]
     evidence: list[str]
     paths: list[str] | None
+    #: NaN if no judge has read the triple.
+    verdict: float = math.nan
 
 
 def list_runs(graph: Graph) -> list[Run]:
@@ -127,9 +130,13 @@ def write_edges(
 
 def _property_columns(edges: Sequence[Edge]) -> dict[str, object]:
     """Return the edges' keys and properties as parallel lists, named as the queries expect."""
-    triples, *columns = zip(*edges, strict=True)
+    triples, *columns, verdicts = zip(*edges, strict=True)
     names = ("confidences", "scores", "scored_on", "supports", "corpora", "evidence", "paths")
-    return {"keys": [triple.key for triple in triples], **dict(zip(names, columns, strict=True))}
+    return {
+        "keys": [triple.key for triple in triples],
+        "verdicts": [None if math.isnan(verdict) else verdict for verdict in verdicts],
+        **dict(zip(names, columns, strict=True)),
+    }
 
 
 def _triple_columns(edges: Sequence[Edge]) -> dict[str, object]:

@@ -12,8 +12,9 @@ from kbcomplete.features.subgraph import fetch_subgraph
 from kbcomplete.graph.candidates import StoredCandidate
 from kbcomplete.graph.concepts import proposed_concepts
 from kbcomplete.graph.fact_index import FactIndex
+from kbcomplete.judge.judge import Judge
 from kbcomplete.mining.reviewer_calibration import ReviewerCalibration
-from kbcomplete.mining.stages import calibrate, diversify, explain, filters, score, select
+from kbcomplete.mining.stages import calibrate, diversify, explain, filters, judge, score, select
 from kbcomplete.mining.table import CandidateTable, Context, Stage
 from kbcomplete.settings import Selection
 from kbcomplete.training.graph_model.obtaining import Model
@@ -37,8 +38,12 @@ TRIPLE_FILTERS: list[Stage] = [
 ]
 #: These see all the triples that are left, and make the queue.
 QUEUE_STAGES: list[Stage] = [
-    select.apply_threshold,
     select.drop_decided,
+    judge.shortlist,
+    judge.screen,
+    judge.add_verdicts,
+    calibrate.calibrate,
+    select.apply_threshold,
     select.rank,
     diversify.diversify,
     select.keep_top,
@@ -54,13 +59,14 @@ def make_context(
     model: Model,
     selection: Selection,
     stored: Mapping[Triple, StoredCandidate],
+    judged_by: Judge | None = None,
 ) -> Context:
     """Fetch the subgraph around the sorted `concepts`, and gather what the stages read."""
     words = inputs.text.vocabulary if inputs.text and model.reads_text else ()
     subgraph = fetch_subgraph(inputs, concepts, words=words)
     calibration = ReviewerCalibration(stored, inputs.relations)
     new_concepts = frozenset([*inputs.new_concepts.values(), *proposed_concepts(inputs.graph)])
-    return Context(subgraph, model, known, selection, stored, calibration, new_concepts)
+    return Context(subgraph, model, known, selection, stored, calibration, new_concepts, judged_by)
 
 
 def run_pipeline(table: CandidateTable, context: Context) -> CandidateTable:

@@ -21,6 +21,14 @@ GROUPS = word_set(
     irishman israeli italian jamaican japanese korean latina latino mexican native nigerian
     oriental pakistani palestinian roma russian scot scottish somali spaniard spanish swede swiss
     syrian thai turk turkish ukrainian vietnamese blacks whites
+    albanian algerian argentinian armenian austrian bangladeshi belgian bengali bosnian bulgarian
+    burmese cambodian chilean colombian congolese croat croatian czech dane dominican englishwoman
+    estonian ethiopian finn finnish ghanaian hungarian indonesian kenyan kurd kurdish lebanese
+    libyan lithuanian malaysian maori mongolian moroccan nepali norwegian persian peruvian
+    portuguese punjabi romanian romani saudi scandinavian scotsman serb serbian slav slavic sudanese
+    swedish taiwanese tamil tibetan ugandan venezuelan welsh welshman yemeni zulu indigenous migrant
+    baptist evangelical jain methodist pagan quaker shia shiite sunni taoist zionist
+    asexual intersex lgbt lgbtq nonbinary trans dyslexic paraplegic schizophrenic
     """
 )
 # The slurs are written in ROT13, so that nobody has to read them.

@@ -1,4 +1,4 @@
-"""Turns the model's scores into the chance that this graph's reviewers accept a fact."""
+"""Turns the models' estimates into the chance that this graph's reviewers accept a fact."""
 
 from collections.abc import Mapping
 
@@ -6,6 +6,8 @@ import numpy as np
 
 from kbcomplete.facts import Triple
 from kbcomplete.graph.candidates import StoredCandidate
+from kbcomplete.graph.runs import Edge
+from kbcomplete.judge.combination import MINED, combined
 from kbcomplete.relations import RelationSet
 from kbcomplete.util.arrays import Array, Indices
 
@@ -19,32 +21,29 @@ _SPREADS = (2.0, 1.5, 0.3)
 
 
 class ReviewerCalibration:
-    """Fits P(accepted) = ceiling * sigmoid(logit(score) + the relation's offset) to the feedback.
+    """Fits P(accepted) = ceiling * sigmoid(logit(estimate) + the relation's offset) to feedback.
 
     It fits no slope, as one that suits the reviewed top of the queue overrates all that lies below.
-    With too few decisions, `applies` is false and scores are left as they are.
+    With too few decisions, `applies` is false and estimates are left as they are.
     """
 
     def __init__(self, stored: Mapping[Triple, StoredCandidate], relations: RelationSet) -> None:
-        feedback = [
-            (one.score, relations.numbers[triple.relation], one.status == "accepted")
-            for triple, one in stored.items()
-            if one.is_feedback
-        ]
-        scores, numbers, accepted = np.array(feedback).reshape(-1, 3).T
+        feedback = {triple: one for triple, one in stored.items() if one.is_feedback}
+        numbers = np.array([relations.numbers[triple.relation] for triple in feedback], int)
+        accepted = np.array([one.status == "accepted" for one in feedback.values()], float)
         self.decisions = len(feedback)
         rarer = min(accepted.sum(), len(feedback) - accepted.sum())
         self.applies = len(feedback) >= FEWEST_DECISIONS and rarer >= FEWEST_OF_EACH
         if self.applies:
             self._ceiling, self._offsets = _fit(
-                _logit(scores), numbers.astype(int), accepted, len(relations)
+                _logit(estimates_of(feedback)), numbers, accepted, len(relations)
             )
 
-    def confidence(self, scores: Array, relations: Indices) -> Array:
-        """Return ceiling * sigmoid(logit(score) + the relation's offset), for each triple."""
+    def confidence(self, estimates: Array, relations: Indices) -> Array:
+        """Return ceiling * sigmoid(logit(estimate) + the relation's offset), for each triple."""
         if not self.applies:
-            return scores
-        shifted = _logit(scores) + self._offsets[relations]
+            return estimates
+        shifted = _logit(estimates) + self._offsets[relations]
         return np.asarray(self._ceiling * _sigmoid(shifted), np.float32)
 
     def lowest_score_for(self, confidence: float) -> float:
@@ -53,6 +52,13 @@ class ReviewerCalibration:
             return confidence
         logit = _logit(np.array(confidence / self._ceiling)) - self._offsets.max()
         return 0.999 * float(_sigmoid(logit))  # The factor leaves room for rounding errors.
+
+
+def estimates_of(candidates: Mapping[Triple, StoredCandidate] | Mapping[Triple, Edge]) -> Array:
+    """Return each mined candidate's score, combined with its verdict if it has one."""
+    scores = np.array([one.score for one in candidates.values()])
+    verdicts = np.array([one.verdict for one in candidates.values()])
+    return combined(verdicts, scores, [triple.relation for triple in candidates], MINED)
 
 
 def _logit(scores: Array) -> Array:

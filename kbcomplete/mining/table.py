@@ -10,6 +10,7 @@ from kbcomplete.facts import Triple
 from kbcomplete.features.subgraph import Subgraph
 from kbcomplete.graph.candidates import StoredCandidate
 from kbcomplete.graph.fact_index import FactIndex
+from kbcomplete.judge.judge import Judge
 from kbcomplete.mining.reviewer_calibration import ReviewerCalibration
 from kbcomplete.reading.linked_corpus import LinkedCorpus
 from kbcomplete.relations import RelationSet
@@ -29,8 +30,11 @@ class CandidateTable:
     |---|---|---|
     | `head`, `tail` | concept ids | `propose` |
     | `relation` | a relation's number, or ANY_RELATION before scoring | `propose` |
+    | `is_suggested` | whether the judge's model offered the open end | `predict` |
     | `score` | the graph model's own number | `score` |
-    | `confidence` | the number that candidates are ranked by | `calibrate` |
+    | `verdict` | the judge's log odds that the triple is true | `judge` |
+    | `estimate` | the score, combined with the verdict once there is one | `calibrate` |
+    | `confidence` | the estimate, adjusted to decisions. It sets the rank | `calibrate` |
     | `paths`, `support`, `evidence` | the reasons that a reviewer is shown | `explain` |
     """
 
@@ -55,6 +59,9 @@ class CandidateTable:
 
     def __len__(self) -> int:
         return len(self["head"])
+
+    def __contains__(self, column: str) -> bool:
+        return column in self.columns
 
     def __getitem__(self, column: str) -> Array:
         return self.columns[column]
@@ -91,6 +98,7 @@ class Context:
     calibration: ReviewerCalibration
     #: The names of the concepts that have no fact: the corpus's new phrases, and proposed ones.
     new_concepts: frozenset[str]
+    judge: Judge | None = None
 
     @property
     def relations(self) -> RelationSet:

@@ -10,7 +10,7 @@ from kbcomplete.facts import Triple
 from kbcomplete.graph.candidates import StoredCandidate, stored_candidates
 from kbcomplete.graph.runs import Edge, corpus_documents, propose_concepts, record_run, write_edges
 from kbcomplete.graph.schema import require_unchanged
-from kbcomplete.mining.reviewer_calibration import ReviewerCalibration
+from kbcomplete.mining.reviewer_calibration import ReviewerCalibration, estimates_of
 from kbcomplete.mining.table import CandidateTable, Context
 from kbcomplete.reading.support import Support
 from kbcomplete.relations import RelationSet
@@ -28,7 +28,7 @@ def write_back(
     """Store the run, and return its id and the number of new candidates.
 
     The run proposes the `queue`, and only adds its evidence and scores to the `revisited` ones.
-    Every other pending candidate gets a confidence that follows the decisions so far.
+    Every other pending candidate gets a confidence that follows the judge and the decisions so far.
     """
     inputs, support = context.subgraph.inputs, Support(context.text)
     graph, (run, about_run) = inputs.graph, _describe_run(context)
@@ -37,9 +37,13 @@ def write_back(
         require_unchanged(graph, inputs.state)
         # They are read again, as other commands may have mined or decided since this one began.
         stored = stored_candidates(graph)
-        proposed = _merged(queue, stored, support, context)
-        others = _unchanged(stored) | _merged(revisited, stored, support, context)
-        edges = _calibrated(others | proposed, stored, context.relations)
+        judged = {
+            triple: one._replace(verdict=context.stored.get(triple, one).verdict)
+            for triple, one in stored.items()
+        }
+        proposed = _merged(queue, judged, support, context)
+        others = _unchanged(judged) | _merged(revisited, judged, support, context)
+        edges = _calibrated(others | proposed, judged, context.relations)
         new = [edges[triple] for triple in proposed if triple not in stored]
         again = [edges[triple] for triple in proposed if triple in stored]
         updated = [
@@ -66,8 +70,10 @@ def _describe_run(context: Context) -> tuple[str, dict[str, object]]:
         context.text.corpus,
         asdict(context.selection),
     )
-    del selection["answers_question"]  # It is not an option of `mine`.
+    del selection["answers_question"], selection["is_judged"]  # They are no options of `mine`.
     about = {"corpus": corpus.digest, "model": context.model.stored.folder.name}
+    if context.judge:
+        about |= {"judge": context.judge.name, "judge_identity": context.judge.identity}
     run = about | asdict(inputs.settings) | {"vectors": inputs.embedder.identity} | selection
     return name_for(run), run | {"files": corpus.source_names}
 
@@ -76,7 +82,15 @@ def _unchanged(stored: Mapping[Triple, StoredCandidate]) -> dict[Triple, Edge]:
     """Return each pending candidate as an `Edge` that would change nothing if it were written."""
     return {
         triple: Edge(
-            triple, one.confidence, one.score, one.scored_on, one.support, one.corpora, [], None
+            triple,
+            one.confidence,
+            one.score,
+            one.scored_on,
+            one.support,
+            one.corpora,
+            [],
+            None,
+            one.verdict,
         )
         for triple, one in stored.items()
         if one.status == "pending"
@@ -102,16 +116,17 @@ def _merged(
     pairs = np.searchsorted(context.text.counted.keys, table.pair_keys())
     gains = support.not_yet_counted(pairs, counted, documents).tolist()
     columns = (table[name].tolist() for name in ("score", "support", "evidence", "paths"))
+    verdicts = table["verdict"].tolist() if "verdict" in table else [old.verdict for old in before]
     edges = {}
-    for triple, old, gain, score, scored_on, evidence, paths in zip(
-        triples, before, gains, *columns, strict=True
+    for triple, old, gain, verdict, score, scored_on, evidence, paths in zip(
+        triples, before, gains, verdicts, *columns, strict=True
     ):
         is_better = (not inputs.settings.is_paper, scored_on) >= (not old.by_paper, old.scored_on)
         if old is not _NEW and (math.isnan(score) or not is_better):
             score, scored_on = old.score, old.scored_on
         corpora = [*old.corpora, support.corpus] if gain else old.corpora
         edges[triple] = Edge(
-            triple, score, score, scored_on, old.support + gain, corpora, evidence, paths
+            triple, score, score, scored_on, old.support + gain, corpora, evidence, paths, verdict
         )
     return edges
 
@@ -119,13 +134,12 @@ def _merged(
 def _calibrated(
     edges: Mapping[Triple, Edge], stored: Mapping[Triple, StoredCandidate], relations: RelationSet
 ) -> dict[Triple, Edge]:
-    """Set each edge's confidence from its score and the decisions in `stored`."""
+    """Set each edge's confidence from its score, its verdict and the decisions in `stored`."""
     calibration = ReviewerCalibration(stored, relations)
     if calibration.applies:
         log.info("Confidences are calibrated on %s decisions.", f"{calibration.decisions:,}")
-    scores = np.array([edge.score for edge in edges.values()])
     numbers = np.array([relations.numbers[triple.relation] for triple in edges], int)
-    confidences = calibration.confidence(scores, numbers).tolist()
+    confidences = calibration.confidence(estimates_of(edges), numbers).tolist()
     return {
         triple: edge._replace(confidence=confidence)
         for (triple, edge), confidence in zip(edges.items(), confidences, strict=True)

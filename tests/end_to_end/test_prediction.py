@@ -53,8 +53,9 @@ def test_groups_of_people_are_guessed_at_only_on_request(trained, tmp_path):
             trained, None, "AtLocation", "kitchen", top=999, unfiltered=unfiltered
         )
         assert ("women" in [one.head for one in found]) == unfiltered
-    with pytest.raises(kbcomplete.InputError, match="stereotypes"):
-        kbcomplete.predict(trained, "Old people", "HasProperty")
+    for asked in [("Old people", "HasProperty"), ("Kenyans",), ("kitchen", None, "women")]:
+        with pytest.raises(kbcomplete.InputError, match="stereotypes"):
+            kbcomplete.predict(trained, *asked)
 
 
 @pytest.mark.parametrize("asked", [("violin", "IsA", None), (None, "UsedFor", "music"), ("pear",)])

@@ -68,7 +68,9 @@ def test_a_home_and_a_backup_of_the_release_open_with_their_models(new_home, tmp
                 "runs": kbcomplete.list_runs(graph),
             }
             for name, records in stored.items():
-                assert list(map(asdict, records)) == seen[name]
+                # A candidate has since gained the field `score`.
+                rows = [{field: asdict(one)[field] for field in seen[name][0]} for one in records]
+                assert rows == seen[name]
             (answer,) = kbcomplete.qa_answer(graph, question)
             assert answer.probabilities == pytest.approx(seen["answer"], abs=0.01)
             (trombone,) = kbcomplete.predict(graph, "trombone", "IsA", "instrument")

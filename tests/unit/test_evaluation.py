@@ -3,7 +3,7 @@ import pytest
 
 from kbcomplete import Triple
 from kbcomplete.reproduce.cn100k.files import Cn100k, read_cn100k
-from kbcomplete.reproduce.cn100k.reproduction import filtered_ranks, measure
+from kbcomplete.reproduce.cn100k.tasks import filtered_ranks, measure
 
 
 def test_ranks_are_filtered_and_go_both_ways():

@@ -40,6 +40,18 @@ def format_suffix(path: Path) -> str:
     return uncompressed(path).suffix.lower()
 
 
+def is_parquet(suffix: str, start: bytes) -> bool:
+    return suffix == ".parquet" or start.startswith(b"PAR1\x15")
+
+
+def is_workbook(suffix: str, start: bytes) -> bool:
+    return suffix in _WORKBOOKS or start.startswith(b"PK\3\4")
+
+
+def is_json(suffix: str, first_line: str) -> bool:
+    return suffix in _JSON or bool(_JSON_START.match(first_line))
+
+
 def read_captions(source: Source) -> Iterator[Caption]:
     """Yield the captions in a file. A file with nothing but bad rows is refused in any case."""
     try:
@@ -61,17 +73,17 @@ def _read(source: Source) -> Iterator[Caption]:
     blocks = read_blocks(source.path, label, longest)
     start = next(blocks, b"")
     blocks = itertools.chain([start], blocks)
-    if suffix == ".parquet" or start.startswith(b"PAR1\x15"):
+    if is_parquet(suffix, start):
         from kbcomplete.corpus.readers.parquet import parquet_rows
 
         content = source.path if path.suffix.lower() == ".parquet" else b"".join(blocks)
         return captions_of(parquet_rows(content, source), source)
-    if suffix in _WORKBOOKS or start.startswith(b"PK\3\4"):
+    if is_workbook(suffix, start):
         from kbcomplete.corpus.readers.workbooks import read_workbook
 
         return read_workbook(b"".join(blocks), source)
 
-    lines = _numbered(text_lines(blocks, label, longest))
+    lines = numbered(text_lines(blocks, label, longest))
     first = list(itertools.islice((one for one in lines if one[1].strip()), 1))
     first += itertools.islice(lines, _LINES_LOOKED_AT)
     lines, opening = itertools.chain(first, lines), [text.strip() for _, text in first]
@@ -79,7 +91,7 @@ def _read(source: Source) -> Iterator[Caption]:
         return iter(())
     if suffix not in _JSON + _TABLES and (kind := subtitles.subtitle_format(opening, suffix)):
         return subtitles.read_subtitles(lines, kind, source)
-    if suffix in _JSON or _JSON_START.match(opening[0]):
+    if is_json(suffix, opening[0]):
         return captions_of(json_rows(lines, source), source)
     if FLICKR_TOKEN.match(opening[0]):
         return flickr_captions(lines, source)
@@ -88,7 +100,7 @@ def _read(source: Source) -> Iterator[Caption]:
     return read_prose(lines, source)
 
 
-def _numbered(lines: Iterator[str]) -> Iterator[tuple[int, str]]:
+def numbered(lines: Iterator[str]) -> Iterator[tuple[int, str]]:
     """Yield each line's number and text, and refuse a file that is not text."""
     for number, line in enumerate(lines, 1):
         if "\0" in line:

@@ -14,11 +14,12 @@ from kbcomplete.corpus.readers.rows import Row
 
 def parquet_rows(content: str | bytes, source: Source) -> Iterator[Row]:
     """Yield the rows of a Parquet file, given its path or its content."""
-    for number, fields in enumerate(_records(content, source), 1):
+    for number, fields in enumerate(parquet_records(content, source), 1):
         yield from nested_rows(fields, f"row {number}", source)
 
 
-def _records(content: str | bytes, source: Source) -> Iterator[dict[str, Any]]:
+def parquet_records(content: str | bytes, source: Source) -> Iterator[dict[str, Any]]:
+    """Yield each row's values by the names of their columns."""
     try:
         with parquet.ParquetFile(
             pyarrow.BufferReader(content) if isinstance(content, bytes) else content

@@ -1,5 +1,6 @@
-"""Turns the graph model's scores into confidences."""
+"""Turns the graph model's scores and the judge's verdicts into confidences."""
 
+from kbcomplete.judge.combination import ASKED, MINED, combined
 from kbcomplete.mining.shortlist import POPULARITY
 from kbcomplete.mining.table import CandidateTable, Context
 
@@ -21,6 +22,16 @@ def discount_rare_concepts(table: CandidateTable, context: Context) -> Candidate
 
 
 def calibrate(table: CandidateTable, context: Context) -> CandidateTable:
-    """Add the column `confidence`: the score, adjusted to reviewers' decisions if enough exist."""
-    confidence = context.calibration.confidence(table["score"], table["relation"])
-    return table.with_columns(confidence=confidence)
+    """Add the columns `estimate` and `confidence`, from the score and the verdict if there is one.
+
+    The confidence follows reviewers' decisions once enough exist, except in a raw ranking.
+    """
+    estimate = table["score"]
+    if "verdict" in table:
+        names = [context.relations[number].name for number in table["relation"].tolist()]
+        origin = ASKED if context.selection.answers_question else MINED
+        estimate = combined(table["verdict"], table["score"], names, origin)
+    if context.selection.unfiltered:
+        return table.with_columns(estimate=estimate, confidence=estimate)
+    confidence = context.calibration.confidence(estimate, table["relation"])
+    return table.with_columns(estimate=estimate, confidence=confidence)

@@ -1,5 +1,6 @@
 """Scores candidates with the graph model, which reads each distinct pair once for all triples."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,7 +13,8 @@ from kbcomplete.mining.table import ANY_RELATION, CandidateTable, Context
 from kbcomplete.model import steps
 from kbcomplete.model.device import prefetched
 from kbcomplete.model.scorer import FactScorer
-from kbcomplete.util.arrays import Array, Indices, Mask, PairKeys
+from kbcomplete.settings import LOWEST_SCORE_JUDGED
+from kbcomplete.util.arrays import Array, Indices, Mask, PairKeys, pair_ends
 from kbcomplete.util.progress import progress_bar
 from kbcomplete.util.sequences import batches
 
@@ -93,16 +95,33 @@ def _score_without_own_edges(
     """Score pairs without text, each as if the graph lacked its edges and had all the others.
 
     A pair then gets the same scores whichever others are asked with it. A linked pair needs a
-    mask, and so a batch, of its own.
+    mask, so it shares a batch only with pairs that its edges do not reach.
     """
     pairs, is_linked = Pairs.without_text(keys), subgraph.own_edge_counts(keys) > 0
     batcher = Batcher(pairs, subgraph, Windows(None, pairs, subgraph.table))
     groups = [(rows, keys[:0]) for rows in batches(np.flatnonzero(~is_linked), _PAIRS_A_BATCH)]
-    groups += [(row, keys[row]) for row in np.flatnonzero(is_linked)[:, None]]
+    linked = np.flatnonzero(is_linked)
+    groups += [(linked[rows], keys[linked[rows]]) for rows in _independent(keys[linked], subgraph)]
     for rows, masked in groups:
         batch = batcher.batch(rows, subgraph.view(masked))
         scores = steps.score(network, batch, subgraph.inputs.device, exact=True)
         yield rows, scores.confidence().cpu().numpy()
+
+
+def _independent(keys: PairKeys, subgraph: Subgraph) -> Iterator[Indices]:
+    """Yield groups of rows in which no pair's own edges are among another pair's inputs.
+
+    With one hop, that holds for pairs that have no end in common. With more, each stands alone.
+    """
+    groups: defaultdict[int, list[int]] = defaultdict(list)
+    first_free: Counter[int] = Counter()
+    for row, (one, other) in enumerate(pair_ends(keys).tolist()):
+        group = (
+            row if subgraph.inputs.settings.hops > 1 else max(first_free[one], first_free[other])
+        )
+        first_free[one] = first_free[other] = group + 1
+        groups[group].append(row)
+    return (rows for group in groups.values() for rows in batches(np.array(group), _PAIRS_A_BATCH))
 
 
 def _wanted_triples(context: Context) -> Mask:
@@ -116,6 +135,8 @@ def _wanted_triples(context: Context) -> Mask:
 def _lowest_score(context: Context) -> float:
     """Return a score below which no triple can reach its threshold, even once it is calibrated."""
     threshold = min(map(context.selection.threshold, context.relations.numbers))
-    if context.selection.min_confidence is None:
+    if context.judge:
+        return min(threshold, LOWEST_SCORE_JUDGED)
+    if context.selection.min_confidence is None or context.selection.unfiltered:
         return threshold
     return min(threshold, context.calibration.lowest_score_for(threshold))

@@ -13,10 +13,10 @@ def apply_threshold(table: CandidateTable, context: Context) -> CandidateTable:
     by_relation = [selection.threshold(relation.name) for relation in context.relations]
     thresholds = np.array(by_relation)[table["relation"]]
     passes = table[selection.measure] >= thresholds
-    if lost := int((~passes & (table["score"] >= thresholds)).sum()):
+    if lost := int((~passes & (table["estimate"] >= thresholds)).sum()):
         log.warning(
-            "Your %s decisions put %s triples below --min-confidence %s that the model alone "
-            "scores above it. Leave that option out to see them.",
+            "Your %s decisions put %s triples below --min-confidence %s that the models alone "
+            "put above it. Leave that option out to see them.",
             *(f"{context.calibration.decisions:,}", f"{lost:,}", selection.min_confidence),
         )
     return table.take(passes)
@@ -46,9 +46,10 @@ def bounded(parts: list[CandidateTable], context: Context) -> list[CandidateTabl
     """Drop the rows of an unfiltered ranking that can no longer reach its top, to save memory.
 
     A filtered table has one row a pair at most. It is left whole, as `diversify` may reach any row.
+    So is one that has yet to be judged.
     """
     needed = context.selection.top + len(context.stored)
-    if not context.selection.unfiltered or sum(map(len, parts)) <= 2 * needed:
+    if context.judge or not context.selection.unfiltered or sum(map(len, parts)) <= 2 * needed:
         return parts
     table = CandidateTable.concatenate(parts)
     return [table.take(table["confidence"] >= np.partition(table["confidence"], -needed)[-needed])]

@@ -1,26 +1,27 @@
 """Measure the mining model on CN-100K's triple classification and ranking tasks."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
 
-from kbcomplete.evaluation.metrics import best_threshold, rank_among
 from kbcomplete.facts import Triple, concept_uri
 from kbcomplete.features.inputs import ModelInputs, graph_inputs, with_phrases
 from kbcomplete.features.pairs import Pairs
 from kbcomplete.features.subgraph import fetch_subgraph
 from kbcomplete.graph.fact_index import index_facts
 from kbcomplete.graph.temporary import temporary_graph
+from kbcomplete.judge.judge import open_judge
 from kbcomplete.mining.shortlist import POPULARITY, Shortlist
 from kbcomplete.mining.stages.score import PAIRS_AT_ONCE, score_pairs
 from kbcomplete.model.device import use_device
 from kbcomplete.relations import RELATIONS
-from kbcomplete.reproduce.cn100k.files import Cn100k, Part, read_cn100k
+from kbcomplete.reproduce.cn100k.files import Cn100k, read_cn100k
+from kbcomplete.reproduce.cn100k.reranking import Reranked
+from kbcomplete.reproduce.cn100k.tasks import Cn100kResult, Query, answer_phrases, measure
 from kbcomplete.settings import ModelSettings
 from kbcomplete.training.graph_model.obtaining import train_on
-from kbcomplete.util.arrays import Array, ConceptIds, Indices, Mask, pair_keys
+from kbcomplete.util.arrays import Array, ConceptIds, Indices, pair_keys
 from kbcomplete.util.folders import StrPath
 from kbcomplete.util.progress import log, progress_bar
 from kbcomplete.util.sequences import batches
@@ -31,40 +32,22 @@ _SHORTLIST = 600
 #: cannot see that a pair is linked under another relation.
 _LINKED_BONUS = 1.0
 
-#: A triple, and True to ask for its tail or False to ask for its head.
-Query = tuple[Triple, bool]
-#: A ranker returns the scores of some phrases for each query. All other phrases tie below them.
-Ranker = Callable[[Sequence[Query]], list[dict[str, float]]]
-Classifier = Callable[[Sequence[Triple]], Array]
-
-
-@dataclass(frozen=True)
-class Cn100kResult:
-    """One system's classification and ranking results on a subset of the test triples."""
-
-    system: str
-    #: `all`, or `pair seen` or `pair unseen`, by whether the training set has the triple's pair.
-    subset: str
-    triples: int
-    true_triples: int
-    accuracy: float
-    #: The ranking metrics are filtered, over heads and tails, and None if no triple is true.
-    mrr: float | None
-    hits_at_1: float | None
-    hits_at_10: float | None
-
 
 def reproduce_cn100k(
     data: StrPath,
     *,
     seed: int = ModelSettings.seed,
     vectors: StrPath | None = None,
+    judge: StrPath | None = None,
     device: str = "auto",
 ) -> list[Cn100kResult]:
-    """Train on the training set in the folder `data`, and test beside a constant scorer."""
+    """Train on the training set in the folder `data`, and test beside a constant scorer.
+
+    The graph model is tested alone and, unless `judge` is `"none"`, with the judge as a re-ranker.
+    """
     settings = ModelSettings.of({"seed": seed, "vectors": vectors})
-    use_device(device)
-    benchmark = read_cn100k(data)
+    chosen, benchmark = use_device(device), read_cn100k(data)
+    judged_by = open_judge(judge, chosen)
     relations = {triple.relation for part in benchmark for triple, _ in part}
     if unknown := sorted(relations.difference(RELATIONS.numbers)):
         log.info("These relations are unknown, and get the lowest score: %s.", ", ".join(unknown))
@@ -76,58 +59,16 @@ def reproduce_cn100k(
     with temporary_graph(facts) as graph:
         model = _Model(graph_inputs(graph, settings, device), benchmark)
         ours = measure("kbc", benchmark, model.classify, model.rank)
+        if judged_by:
+            log.info("The judge's model may have seen these facts when it was pretrained.")
+            both = Reranked(benchmark, model.classify, model.rank, judged_by)
+            ours += measure("kbc with the judge", benchmark, both.classify, both.rank)
     return ours + measure(
         "constant",
         benchmark,
         lambda triples: np.zeros(len(triples)),
         lambda asked: [{}] * len(asked),
     )
-
-
-def measure(system: str, data: Cn100k, classify: Classifier, rank: Ranker) -> list[Cn100kResult]:
-    """Return a system's results on each subset of the test triples.
-
-    Classification uses one threshold for all relations, chosen on the development sets.
-    """
-    triples, labels = [triple for triple, _ in data.test], _labels(data.test)
-    threshold = best_threshold(classify([triple for triple, _ in data.dev]), _labels(data.dev))
-    correct = (classify(triples) > threshold) == labels
-    ranks = filtered_ranks(data, _true(data.test), rank)
-    trained = {frozenset([triple.head, triple.tail]) for triple, _ in data.train}
-    seen = np.array([frozenset([triple.head, triple.tail]) in trained for triple in triples])
-    results = []
-    for subset, chosen in {"all": seen | ~seen, "pair seen": seen, "pair unseen": ~seen}.items():
-        subset_ranks = ranks[chosen[labels]]
-        mrr, at_1, at_10 = (
-            float(one.mean()) if len(subset_ranks) else None
-            for one in (1 / subset_ranks, subset_ranks <= 1, subset_ranks <= 10)
-        )
-        if chosen.any():
-            counts, accuracy = (int(chosen.sum()), len(subset_ranks)), float(correct[chosen].mean())
-            results.append(Cn100kResult(system, subset, *counts, accuracy, mrr, at_1, at_10))
-    return results
-
-
-def filtered_ranks(data: Cn100k, triples: Sequence[Triple], rank: Ranker) -> Array:
-    """Return [triples, 2]: the filtered rank of each triple's tail and of its head.
-
-    Filtered means that the query's other true answers, in any part of `data`, are not rivals.
-    """
-    answers: defaultdict[tuple[str, str, bool], set[str]] = defaultdict(set)
-    for head, relation, tail in (triple for part in data for triple in _true(part)):
-        answers[head, relation, True].add(tail)
-        answers[tail, relation, False].add(head)
-    phrases = len(_phrases(data))
-    queries = [(triple, for_tail) for triple in triples for for_tail in (True, False)]
-    ranks = []
-    for ((head, relation, tail), for_tail), scores in zip(queries, rank(queries), strict=True):
-        given, answer = (head, tail) if for_tail else (tail, head)
-        true = answers[given, relation, for_tail]
-        rivals = np.full(phrases - len(true), -np.inf)
-        scored = [score for phrase, score in scores.items() if phrase not in true]
-        rivals[: len(scored)] = scored
-        ranks.append(rank_among(rivals, scores.get(answer, -np.inf)))
-    return np.reshape(ranks, (-1, 2))
 
 
 class _Model:
@@ -142,7 +83,7 @@ class _Model:
         inputs, ids = with_phrases(inputs, names)
         self._ids = dict(zip(names, ids, strict=True))
         self._names = {concept: name for name, concept in self._ids.items()}
-        self._answers = np.sort([self._ids[name] for name in _phrases(data)])
+        self._answers = np.sort([self._ids[name] for name in answer_phrases(data)])
         self._subgraph = fetch_subgraph(inputs, np.sort(list(self._names)))
 
     def classify(self, triples: Sequence[Triple]) -> Array:
@@ -197,16 +138,3 @@ class _Model:
 def _is_expressible(triple: Triple) -> bool:
     """Say whether the graph can hold the triple: its relation is known and its ends differ."""
     return triple.relation in RELATIONS.numbers and triple.head != triple.tail
-
-
-def _labels(part: Part) -> Mask:
-    return np.array([value != 0 for _, value in part])
-
-
-def _true(part: Part) -> list[Triple]:
-    return [triple for triple, value in part if value != 0]
-
-
-def _phrases(data: Cn100k) -> set[str]:
-    """Return the heads and tails of all true triples, which are the answers to rank."""
-    return {end for part in data for triple in _true(part) for end in triple[::2]}

@@ -11,10 +11,11 @@ from kbcomplete.graph.temporary import temporary_graph
 from kbcomplete.mining.mine import mine
 from kbcomplete.qa.knowledge import Knowledge
 from kbcomplete.qa.questions import Question, by_story
+from kbcomplete.settings import NO_JUDGE
 from kbcomplete.util.files import write_jsonl
 from kbcomplete.util.progress import log
 
-#: This is below mining's default, so that there are enough facts to make a difference.
+#: This is a low score of the graph model, so that there are enough facts to make a difference.
 _MIN_CONFIDENCE = 0.1
 
 
@@ -32,7 +33,14 @@ def knowledge_with_mined(
     with tempfile.TemporaryDirectory() as folder:
         stories = Path(folder, "stories.jsonl")
         write_jsonl(stories, ({"sentences": train[one[0]].sentences} for one in by_story(train)))
-        mined = mine(graph, stories, min_confidence=_MIN_CONFIDENCE, dry_run=True, device=device)
+        mined = mine(
+            graph,
+            stories,
+            min_confidence=_MIN_CONFIDENCE,
+            dry_run=True,
+            judge=NO_JUDGE,
+            device=device,
+        )
     counts = (f"{len(mined.candidates):,}", f"{len(known.facts):,}")
     log.info("%s mined facts join the %s among the data's concepts.", *counts)
     facts = known.facts + [candidate.triple for candidate in mined.candidates]

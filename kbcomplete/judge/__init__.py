@@ -1,0 +1,1 @@
+"""Judges whether triples are true, with a language model."""

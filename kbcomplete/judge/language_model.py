@@ -1,0 +1,156 @@
+"""Runs a frozen causal language model on many short texts that follow one prompt."""
+
+import copy
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from kbcomplete.errors import ModelError
+from kbcomplete.judge.model_files import ModelFiles
+from kbcomplete.judge.packing import Pack, Tokens, packs
+from kbcomplete.model.device import has_bfloat16, out_of_memory
+from kbcomplete.util.hub import loading
+
+#: Attention costs the square of a pack's size, and small packs use the processor poorly.
+_TOKENS_A_PACK = {"cpu": 640, "cuda": 4096}
+_MOST_TOKENS = 64
+
+
+class _DeepEnough(Exception):
+    """Ends a forward pass once the last layer that is wanted has run."""
+
+
+class _WideningLinear(nn.Linear):
+    """A linear layer that keeps 16-bit weights and computes in float32, a few rows at a time.
+
+    A CPU without bfloat16 instructions is five times as fast in float32, but a float32 copy of all
+    weights would double the memory.
+    """
+
+    def forward(self, input: Tensor) -> Tensor:
+        parts = [nn.functional.linear(input, rows.float()) for rows in self.weight.split(1024)]
+        result = torch.cat(parts, dim=-1)
+        return result if self.bias is None else result + self.bias
+
+
+class LanguageModel:
+    """A causal language model. On a CPU, only the layers that run are read from disk."""
+
+    def __init__(self, files: ModelFiles, device: torch.device) -> None:
+        from tokenizers import Tokenizer
+        from transformers import AutoModelForCausalLM
+
+        self._device, folder = device, files.fetch()
+        with loading(f"{files.source} as a causal language model"):
+            self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+            loaded: Any = AutoModelForCausalLM.from_pretrained(
+                folder,
+                use_safetensors=True,
+                trust_remote_code=False,
+                dtype=torch.bfloat16,
+                output_loading_info=True,
+            )
+            network, report = loaded
+            count = network.config.get_text_config().num_hidden_layers
+            lists = (one for one in network.modules() if isinstance(one, nn.ModuleList))
+            self.layers = next(one for one in lists if len(one) == count)
+        # Missing weights are an error, because transformers fills them in at random.
+        if lacking := report["missing_keys"]:
+            raise ModelError(f"The weights of {files.source} lack {min(lacking)}.")
+        self.tokenizer.no_padding()
+        self.tokenizer.no_truncation()
+        self._dtype = torch.bfloat16 if has_bfloat16(device) else torch.float32
+        if self._dtype == torch.float32:
+            _widen(network)
+        try:
+            self._network: Any = network.eval().requires_grad_(False).to(device)
+        except torch.OutOfMemoryError as error:
+            raise out_of_memory(device, "choose a smaller --judge") from error
+        self._prompts: dict[tuple[str, int | None], Any] = {}
+
+    def encode(self, texts: Sequence[str]) -> list[Tokens]:
+        """Return the tokens of texts that follow a prompt. Of a long one, the end is kept."""
+        self.tokenizer.encode_special_tokens = True  # A phrase such as `<|im_end|>` is just text.
+        encoded = self.tokenizer.encode_batch(list(texts), add_special_tokens=False)
+        return [one.ids[-_MOST_TOKENS:] for one in encoded]
+
+    def states(
+        self, prompt: str, texts: Sequence[Tokens], depths: Sequence[int]
+    ) -> Iterator[tuple[list[int], Tensor]]:
+        """Yield some texts' indices with the hidden states of their last two tokens.
+
+        The states are [texts, depths, 2 * width], and each token's has a mean square of 1. A depth
+        is a number of layers, in ascending order. No layer beyond the last depth is run.
+        """
+        for pack in packs(texts, _TOKENS_A_PACK[self._device.type]):
+            nodes = torch.tensor([pack.paths[node][-2:] for node in pack.last_nodes])
+            states = self._run(depths, **self._arguments(pack, prompt, depths[-1]))
+            chosen = torch.stack([one[0, nodes] for one in states], dim=1)
+            yield pack.texts, nn.functional.rms_norm(chosen, chosen.shape[-1:]).flatten(2).cpu()
+
+    def next_tokens(self, prompt: str, texts: Sequence[Tokens]) -> Tensor:
+        """Return [texts, vocabulary]: the log probability of the token after each text."""
+        (pack,) = packs(texts, sum(map(len, texts)) + 1)
+        nodes = torch.tensor(pack.last_nodes)[torch.tensor(pack.texts).argsort()]
+        arguments = self._arguments(pack, prompt, None)
+        logits = self._network(**arguments, logits_to_keep=nodes.to(self._device)).logits
+        return torch.log_softmax(logits[0].float(), dim=-1).cpu()
+
+    def _arguments(self, pack: Pack, prompt: str, depth: int | None) -> dict[str, Any]:
+        """Return the network's arguments for a pack, whose texts all follow the prompt."""
+        cache = copy.deepcopy(self._keys_and_values(prompt, depth))
+        start = cache.get_seq_length()
+        is_seen = nn.functional.pad(pack.attention, (start, 0), value=True)
+        mask = torch.where(is_seen, 0.0, torch.finfo(self._dtype).min).to(self._dtype)
+        tensors = {
+            "input_ids": torch.tensor([pack.tokens]),
+            "position_ids": start + pack.positions[None],
+            "attention_mask": mask[None, None],
+        }
+        return {name: one.to(self._device) for name, one in tensors.items()} | {"cache": cache}
+
+    def _keys_and_values(self, prompt: str, depth: int | None) -> Any:
+        """Return the attention cache of a prompt, which is computed once for each depth."""
+        from transformers import DynamicCache
+
+        if (prompt, depth) not in self._prompts:
+            tokens = torch.tensor([self.tokenizer.encode(prompt).ids], device=self._device)
+            cache = DynamicCache()
+            self._run([depth or len(self.layers)], input_ids=tokens, cache=cache)
+            self._prompts[prompt, depth] = cache
+        return self._prompts[prompt, depth]
+
+    def _run(self, depths: Sequence[int], **arguments: Any) -> list[Tensor]:
+        """Run the layers up to the last depth, and return [1, tokens, width] for each depth."""
+        states: list[Tensor] = []
+
+        def keep(_layer: nn.Module, _inputs: Any, output: Any) -> None:
+            states.append((output[0] if isinstance(output, tuple) else output).float())
+            if len(states) == len(depths):
+                raise _DeepEnough
+
+        hooks = [self.layers[depth - 1].register_forward_hook(keep) for depth in depths]
+        try:
+            with suppress(_DeepEnough):
+                self._network(**arguments, use_cache=True)
+        except torch.OutOfMemoryError as error:
+            raise out_of_memory(self._device, "choose a smaller --judge") from error
+        finally:
+            for hook in hooks:
+                hook.remove()
+        return states
+
+
+def _widen(network: nn.Module) -> None:
+    """Make a network compute in float32, while its large tables of weights stay in 16 bits."""
+    for module in network.modules():
+        if type(module) is nn.Linear:
+            module.__class__ = _WideningLinear
+        elif isinstance(module, nn.Embedding):
+            module.register_forward_hook(lambda _module, _inputs, vectors: vectors.float())
+        else:
+            for weight in module.parameters(recurse=False):
+                weight.data = weight.data.float()
