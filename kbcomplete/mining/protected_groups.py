@@ -81,10 +81,7 @@ _NEVER_GROUPS = word_set("blinds blinded blinding dwarfed dwarfing manned mannin
 def names_a_group(name: str) -> bool:
     """Say whether a phrase names a protected group, is about one, or contains a slur."""
     words = re.sub("[-_/]", " ", name).split()
-    forms = [
-        set() if word in _NEVER_GROUPS else {word, lemma(word), word.removesuffix("s")}
-        for word in words
-    ]
+    forms = [set() if word in _NEVER_GROUPS else _with_singulars(word) for word in words]
     if any(not _SLURS.isdisjoint(one) for one in forms):
         return True
     if any(not _PERSON_NOUNS.isdisjoint(one) for one in forms[1:]) or words == ["poles"]:
@@ -92,6 +89,12 @@ def names_a_group(name: str) -> bool:
     if len(words) > 1 and _names_a_thing(words):
         return False
     return any(not GROUPS.isdisjoint(one) for one in forms)
+
+
+def _with_singulars(word: str) -> set[str]:
+    """Return a word with all that may be its singular, as the dictionary lacks rare plurals."""
+    endings = (("s", ""), ("ies", "y"), ("wives", "wife"), ("men", "man"))
+    return {word, lemma(word), *(re.sub(f"{plural}$", one, word) for plural, one in endings)}
 
 
 def _names_a_thing(words: list[str]) -> bool:

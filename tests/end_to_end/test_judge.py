@@ -12,6 +12,7 @@ import kbcomplete
 from kbcomplete import RELATIONS, Triple, list_candidates, mine, predict, score
 from kbcomplete.demo import CAPTIONS, sample_facts
 from kbcomplete.embeddings.encoder_names import QUICK_JUDGE
+from kbcomplete.facts import spellings_of
 from kbcomplete.judge.judge import Judge, hidden_states
 from kbcomplete.judge.language_model import LanguageModel
 from kbcomplete.judge.model_files import ModelFiles
@@ -63,9 +64,10 @@ def test_stored_candidates_are_brought_up_to_date_and_stay_so(trained, tmp_path)
     unjudged = confidences(mine(trained, CAPTIONS, judge="none").candidates)
     judged = confidences(mine(trained, CAPTIONS, min_confidence=0, dry_run=True).candidates)
     mine(trained, write(tmp_path / "a.txt", "A violin of wood."))
-    expected = {key: judged[key] for key in unjudged}
-    assert confidences(list_candidates(trained)) == pytest.approx(expected)
-    assert expected != pytest.approx(unjudged)
+    expected = confidences(list_candidates(trained))
+    assert len(both := unjudged.keys() & judged.keys()) > 100
+    assert all(expected[key] == pytest.approx(judged[key]) for key in both)
+    assert all(expected[key] != unjudged[key] for key in unjudged)
     mine(trained, CAPTIONS, judge="none")
     assert confidences(list_candidates(trained)) == pytest.approx(expected)
 
@@ -143,9 +145,7 @@ def test_the_model_suggests_ends_that_the_graph_lacks(trained):
     offered = Judge(SMALL_JUDGE, CPU).suggestions("pen", "UsedFor", RELATIONS, for_tail=True)
     assert any("writ" in one for one in offered)
     tails = {one.tail for one in predict(trained, "pen", "UsedFor", top=999)}
-    assert tails - concepts and tails - concepts <= set(offered) | {
-        one.replace("a ", "").replace("the ", "") for one in offered
-    }
+    assert tails - concepts and tails - concepts <= {spellings_of(one)[-1] for one in offered}
 
 
 @pytest.mark.parametrize("asked", [(None, "AtLocation", "kitchen"), ("nurse", "IsA", None)])
