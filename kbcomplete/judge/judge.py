@@ -64,7 +64,12 @@ class Judge:
     def suggestions(
         self, given: str, relation: str, relations: RelationSet, *, for_tail: bool
     ) -> list[str]:
-        """Return the phrases that the model offers as the other end of a triple about `given`."""
+        """Return the phrases that the model offers as the other end of a triple about `given`.
+
+        Writing needs every layer several times over, so the default judge asks the quick one.
+        """
+        if self.screener:
+            return self.screener.suggestions(given, relation, relations, for_tail=for_tail)
 
         def answer(questions: list[str]) -> Iterator[dict[str, list[str]]]:
             model = LanguageModel(self._files, self._device)

@@ -126,8 +126,9 @@ def _suggested_ends(
         return []
     offered = judge.suggestions(given, name, inputs.relations, for_tail=for_tail)
     names = dict.fromkeys(resolve_names(inputs.graph, offered))
-    barred = {given, *(() if for_tail and name == "HasProperty" else COLOURS)}
-    return [one for one in names if one not in barred and not names_a_group(one)]
+    barred = () if for_tail and name == "HasProperty" else COLOURS
+    others = (one for one in names if f" {given} " not in f" {one} ")
+    return [one for one in others if one not in barred and not names_a_group(one)]
 
 
 def _other_ends(
