@@ -37,6 +37,7 @@ def large_corpus(folder, extract, corpus, home):
 
 def main(folder, extract, corpus, kind):
     os.environ["KBC_HEAP_MB"] = "1024"
+    os.environ.setdefault("KBC_JUDGE", "none")
     Path(folder).mkdir(exist_ok=True)
     print("| step | seconds | peak GB, kbc | peak GB, with Neo4j |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory(dir=folder) as home:

@@ -11,6 +11,7 @@ from kbcomplete.facts import Triple
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.importing.assertion_lines import assertion_line
 from kbcomplete.graph.importing.loading import load_conceptnet
+from kbcomplete.settings import DEFAULT_MIN_CONFIDENCE
 from kbcomplete.util.folders import DEMO_FOLDER, StrPath, folder_in, home_folder
 from kbcomplete.util.outputs import Output
 
@@ -43,8 +44,14 @@ def run_demo(
     with demo_graph(home) as graph:
         sample = write_sample(graph.home)
         load_conceptnet(graph, sample.assertions)
-        # A small, dense graph gives high confidences to many pairs.
-        return mine(graph, sample.captions, min_confidence=0.7, device=device, judge=judge)
+        # A small, dense graph scores many pairs high, so this threshold suits `--judge none` too.
+        return mine(
+            graph,
+            sample.captions,
+            min_confidence=DEFAULT_MIN_CONFIDENCE,
+            device=device,
+            judge=judge,
+        )
 
 
 def write_sample(folder: StrPath, *, force: bool = False) -> Sample:
