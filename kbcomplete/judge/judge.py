@@ -27,6 +27,7 @@ from kbcomplete.settings import NO_JUDGE
 from kbcomplete.training.store import name_for
 from kbcomplete.util.files import digest, locked
 from kbcomplete.util.folders import StrPath, cache_folder
+from kbcomplete.util.hub import loading
 from kbcomplete.util.progress import log, progress_bar
 
 #: Another model's probe reads at this share of its layers, where truth is usually clearest, and is
@@ -140,9 +141,10 @@ def _fitted_probe(model: LanguageModel, name: str) -> Probe:
     texts = [statements.claim(one.triple).text for one in examples]
     depth = max(1, round(_DEPTH_SHARE * len(model.layers)))
     # A model that ignores the attention mask would let the texts in a pack see one another.
-    alone, packed = (
-        hidden_states(model, some, depth)[0] for some in ([" z z:"], [" z z:", *texts[:20]])
-    )
+    with loading(f"{name} as a judge"):
+        alone, packed = (
+            hidden_states(model, [" z z:", *others], depth)[0] for others in ([], texts[:20])
+        )
     if not torch.cosine_similarity(alone, packed, dim=0) > 0.99:
         raise ModelError(f"{name} cannot be the judge, as it does not follow an attention mask.")
     targets = np.array([one.target for one in examples])

@@ -22,7 +22,8 @@ def loading(description: str) -> Iterator[None]:
         with torch.random.fork_rng(devices=[]):
             yield
     except Exception as error:  # These libraries' errors share no base class.
-        raise ModelError(f"Cannot load {description}: {error}") from error
+        cause = str(error).strip().partition("\n")[0]  # The rest may list every kind of model.
+        raise ModelError(f"Cannot load {description}: {cause}") from error
     finally:
         logging.set_verbosity(verbosity)
         if had_bars:

@@ -31,9 +31,13 @@ def confidences(candidates):
     return {one.key: one.confidence for one in candidates}
 
 
-def test_packed_texts_get_the_states_that_the_whole_model_gives_each_alone():
+@pytest.mark.parametrize("in_bfloat16", [False, True])
+def test_packed_texts_get_the_states_that_the_whole_model_gives_each_alone(
+    monkeypatch, in_bfloat16
+):
     from transformers import AutoModel
 
+    monkeypatch.setattr("kbcomplete.judge.language_model.has_bfloat16", lambda _: in_bfloat16)
     files, texts = ModelFiles(SMALL_JUDGE), [" dog can bark:", " cat has fur:", " dog can fly:"]
     model = LanguageModel(files, CPU)
     whole = AutoModel.from_pretrained(files.folder, dtype=torch.float32)
