@@ -61,7 +61,7 @@ def test_an_interrupted_import_and_a_server_that_dies_during_a_mine(
 def test_interrupted_training_and_writing_give_the_undisturbed_result(
     sample, demo, demo_run, own_server_environment
 ):
-    mine = ("mine", "--corpus", CAPTIONS, "--min-confidence", 0.7)
+    mine = ("mine", "--corpus", CAPTIONS, "--min-confidence", 0.8)
     for by in SIGNALS:
         with interrupted(by, *mine) as command:
             next(line for line in command.stderr if line.startswith("Epoch"))

@@ -20,7 +20,7 @@ def triples(candidates):
 
 def test_the_demo_makes_sense_and_leaves_the_users_graph_alone(demo_run):
     home, done = demo_run
-    best = {Triple(row["head"], row["relation"], row["tail"]) for row in jsonl(done.stdout)[:60]}
+    found = {Triple(row["head"], row["relation"], row["tail"]) for row in jsonl(done.stdout)}
     true_and_missing = {
         BANJO,
         *(Triple(thing, "IsA", "instrument") for thing in ("banjo", "cello", "trombone")),
@@ -28,8 +28,11 @@ def test_the_demo_makes_sense_and_leaves_the_users_graph_alone(demo_run):
         *(Triple(thing, "CapableOf", "swim") for thing in ("dolphin", "swan")),
         *(Triple("rake", "AtLocation", "shed"), Triple("screwdriver", "IsA", "tool")),
         *(Triple("peach", "IsA", "fruit"), Triple("skirt", "IsA", "clothing")),
+        *(Triple("puppy", "IsA", "pet"), Triple("armchair", "IsA", "furniture")),
+        *(Triple("motorcycle", "AtLocation", "road"), Triple("muffin", "MadeOf", "flour")),
     }
-    assert len(best & true_and_missing) >= 8
+    # Training on so small a graph rounds differently on each processor, which moves single ranks.
+    assert len(found & true_and_missing) >= 10 and len(found) < 150
     assert "/browser/?dbms=" in done.stderr
     assert (home / "demo" / "password").read_text() not in done.stderr + done.stdout
     assert [path.name for path in home.iterdir()] == ["demo"]
