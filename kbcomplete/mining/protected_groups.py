@@ -94,7 +94,10 @@ def names_a_group(name: str) -> bool:
 def _with_singulars(word: str) -> set[str]:
     """Return a word with all that may be its singular, as the dictionary lacks rare plurals."""
     endings = (("s", ""), ("ies", "y"), ("wives", "wife"), ("men", "man"))
-    return {word, lemma(word), *(re.sub(f"{plural}$", one, word) for plural, one in endings)}
+    singulars = (
+        word.removesuffix(plural) + one for plural, one in endings if word.endswith(plural)
+    )
+    return {word, lemma(word), *singulars}
 
 
 def _names_a_thing(words: list[str]) -> bool:

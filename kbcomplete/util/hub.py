@@ -22,8 +22,7 @@ def loading(description: str) -> Iterator[None]:
         with torch.random.fork_rng(devices=[]):
             yield
     except Exception as error:  # These libraries' errors share no base class.
-        cause = str(error).strip().partition("\n")[0]  # The rest may list every kind of model.
-        raise ModelError(f"Cannot load {description}: {cause}") from error
+        raise ModelError(f"Cannot load {description}: {_first_line(error)}") from error
     finally:
         logging.set_verbosity(verbosity)
         if had_bars:
@@ -46,6 +45,11 @@ def hub_file(model: str, name: str, revision: str | None) -> Path:
         ) from error
 
 
+def _first_line(error: BaseException) -> str:
+    """Return the line that names the cause. The rest may list every kind of model."""
+    return str(error).strip().partition("\n")[0]
+
+
 def _why_not_fetched(error: BaseException) -> str:
     """Describe why a download failed, and what to do about it.
 
@@ -59,9 +63,8 @@ def _why_not_fetched(error: BaseException) -> str:
     while answer and not isinstance(answer, errors.HfHubHTTPError):
         answer = answer.__cause__
     if not isinstance(answer, errors.HfHubHTTPError):
-        cause = str(error).strip().partition("\n")[0]
         check = "name" if isinstance(error, errors.HFValidationError) else "network"
-        return f"check the {check}, and try again. ({cause})"
+        return f"check the {check}, and try again. ({_first_line(error)})"
     status = answer.response.status_code
     if isinstance(answer, errors.GatedRepoError):
         return "the model is gated. Ask for access on its page, then log in or set HF_TOKEN."
