@@ -14,6 +14,7 @@ from .evaluation.judged_sets import evaluate_judged as evaluate_judged
 from .evaluation.results import Evaluation as Evaluation
 from .evaluation.results import Recovery as Recovery
 from .facts import Candidate as Candidate
+from .facts import EvidenceSource as EvidenceSource
 from .facts import Triple as Triple
 from .graph.candidates import list_candidates as list_candidates
 from .graph.concepts import concept_ids as concept_ids

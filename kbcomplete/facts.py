@@ -6,9 +6,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from kbcomplete.errors import InputError
 from kbcomplete.relations import RELATIONS, RelationSet
 
 ENGLISH_PREFIX = "/c/en/"
+#: The bases of a candidate: a text says so, or the models guess it of two concepts that meet.
+BASES = STATED, INFERRED = "stated", "inferred"
 
 
 #: One candidate's key, or several.
@@ -19,6 +22,12 @@ def plain_keys(keys: Keys) -> list[str]:
     """Return the distinct keys in their original order, stripped and in lower case."""
     listed = [keys] if isinstance(keys, str) else keys
     return list(dict.fromkeys(key.strip().lower() for key in listed))
+
+
+def checked_basis(basis: str | None) -> str | None:
+    if basis is not None and basis not in BASES:
+        raise InputError(f"There is no basis {basis!r}. Choose {' or '.join(BASES)}.")
+    return basis
 
 
 def concept_uri(name: str) -> str:
@@ -76,6 +85,22 @@ class Triple(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
+class EvidenceSource:
+    """Where a text that is evidence comes from."""
+
+    file: str
+    #: The id of its video, image or story.
+    document: str
+    #: The times of its caption, as the file gives them. They are None if it has none.
+    start: float | None = None
+    end: float | None = None
+
+    def __str__(self) -> str:
+        times = "-".join(f"{one:.10g}" for one in (self.start, self.end) if one is not None)
+        return f"{self.file}, {self.document}{f' at {times}' if times else ''}"
+
+
+@dataclass(frozen=True, slots=True)
 class Candidate:
     """A fact that mining or a correction has proposed, with its evidence and its review status."""
 
@@ -85,7 +110,7 @@ class Candidate:
     tail: str
     confidence: float
     status: str
-    #: The number of distinct documents in which the two concepts occur together.
+    #: The number of distinct documents that state it, or in which its concepts meet.
     support: int
     evidence: list[str]
     #: Paths of two known facts that join the two concepts.
@@ -94,6 +119,10 @@ class Candidate:
     proposed: list[str] = field(default_factory=list)
     #: The graph model's own number. A reviewer's correction has none.
     score: float | None = None
+    #: `stated` if its first evidence says so, and `inferred` if that only has both ends.
+    basis: str = INFERRED
+    #: The source of each text in `evidence`, or None for one that release 0.1.0 stored.
+    sources: list[EvidenceSource | None] = field(default_factory=list)
 
     @property
     def triple(self) -> Triple:

@@ -1,11 +1,13 @@
 """Define and check the settings for training a model and for selecting candidates."""
 
 import os
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self, TypedDict
 
 from kbcomplete.errors import InputError, not_utf8
+from kbcomplete.facts import STATED, checked_basis
 from kbcomplete.util.folders import StrPath
 
 MOST_HOPS = 3
@@ -20,7 +22,8 @@ PARTS = ("text", "context", "graph", "gcn", "pair-head")
 NETWORKS = ("default", "paper")
 #: An evaluation hides a different set of facts for each salt.
 DEFAULT_SALTS = ("1", "2", "3")
-DEFAULT_TOP = 5000
+#: A raw ranking has this many triples unless `top` says otherwise. The default queue has no limit.
+RAW_TOP = 5000
 #: The default threshold, at which about nine in ten of the queue's candidates are true.
 DEFAULT_MIN_CONFIDENCE = 0.8
 #: The default threshold on the graph model's score, where there is no judge.
@@ -30,8 +33,12 @@ STRICTER_SCORES = {"IsA": 0.5, "MannerOf": 0.5, "PartOf": 0.4, "UsedFor": 0.4}
 #: The judge is not asked about a mined triple with a lower score, as it seldom lifts one into the
 #: queue.
 LOWEST_SCORE_JUDGED = 0.02
-#: The judge reads this many triples for each candidate that is wanted, and never fewer than these
-#: numbers for a mine and for a prediction.
+#: Nor is it asked about a statement whose text alone gives it a lower chance than this.
+LOWEST_STATED_CHANCE = 0.1
+#: The judge's budget in a mine, unless `top` is higher.
+MOST_JUDGED = 30_000
+#: With `top`, the judge reads this many triples for each candidate that is wanted, and never fewer
+#: than these numbers for a mine and for a prediction.
 _JUDGED_A_CANDIDATE, _FEWEST_JUDGED, _FEWEST_ANSWERS_JUDGED = 6, 1000, 30
 #: The value of `--judge` that does without a language model.
 NO_JUDGE = "none"
@@ -128,7 +135,8 @@ def checked_seeds(seeds: Sequence[int]) -> list[int]:
 class Selection:
     """The options that decide which scored triples become candidates."""
 
-    top: int
+    #: None for the default: no limit, or RAW_TOP if `unfiltered`.
+    top: int | None
     #: None for the default, which depends on the relation.
     min_confidence: float | None
     #: Empty for the default: the typed relations, or all of them if `unfiltered`.
@@ -139,10 +147,23 @@ class Selection:
     answers_question: bool = False
     #: Whether a language model judges the triples, so that a confidence is more than a score.
     is_judged: bool = False
+    #: One of BASES, or None for both.
+    basis: str | None = None
 
     def __post_init__(self) -> None:
-        if self.top < 1 or not 0 <= (self.min_confidence or 0) <= 1:
+        if self.most < 1 or not 0 <= (self.min_confidence or 0) <= 1:
             raise InputError("top must be at least 1, and min_confidence between 0 and 1.")
+        if checked_basis(self.basis) == STATED and self.unfiltered:
+            raise InputError(
+                "A raw ranking reads no statements. Leave out --unfiltered or --basis."
+            )
+
+    @property
+    def most(self) -> int:
+        """The most candidates that the queue may have."""
+        if self.top is None:
+            return RAW_TOP if self.unfiltered else sys.maxsize
+        return self.top
 
     @property
     def measure(self) -> str:
@@ -157,11 +178,17 @@ class Selection:
     def most_judged(self) -> int:
         """The judge's budget: how many of the best-scored triples it reads."""
         if self.answers_question:
-            return max(_FEWEST_ANSWERS_JUDGED, 2 * self.top)
-        return max(_FEWEST_JUDGED, self.top, _JUDGED_A_CANDIDATE * min(self.top, DEFAULT_TOP))
+            return max(_FEWEST_ANSWERS_JUDGED, 2 * self.most)
+        budget = min(MOST_JUDGED, _JUDGED_A_CANDIDATE * self.most)
+        return max(_FEWEST_JUDGED, self.top or 0, budget)
+
+    @property
+    def stated_threshold(self) -> float:
+        """The lowest value of `measure` for a stated triple, which is a chance even unjudged."""
+        return DEFAULT_MIN_CONFIDENCE if self.min_confidence is None else self.min_confidence
 
     def threshold(self, relation: str) -> float:
-        """Return the lowest value of `measure` that a candidate of this relation may have."""
+        """Return the lowest value of `measure` for an inferred candidate of this relation."""
         if self.min_confidence is not None:
             return self.min_confidence
         if self.is_judged:

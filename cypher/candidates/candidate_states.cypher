@@ -14,4 +14,5 @@ RETURN collect(head.name) AS heads, collect(c.relation) AS relations, collect(ta
        collect(coalesce(c.score, c.confidence, 0.0)) AS scores,
        collect(coalesce(c.scored_on, c.support, 0)) AS scored_on,
        collect(coalesce(c.support, 0)) AS supports, collect(coalesce(c.corpora, [])) AS corpora,
-       collect(by_paper) AS by_paper, collect(coalesce(c.verdict, NaN)) AS verdicts
+       collect(by_paper) AS by_paper, collect(coalesce(c.verdict, NaN)) AS verdicts,
+       collect(coalesce(c.stated_estimate, NaN)) AS stated_estimates

@@ -1,6 +1,7 @@
 // Create pending candidates. With `careful`, keys that exist already are skipped.
 // Parameters: run, careful; ends (URIs); parallel lists: keys, heads and tails (indices into ends),
-// relations, confidences, scores, verdicts, scored_on, supports, corpora, evidence, paths
+// relations, confidences, scores, verdicts, stated_estimates, scored_on, supports, corpora,
+// evidence, sources, paths
 // The first write locks the schema node, as reviewers could otherwise deadlock with this query.
 MATCH (schema:KbcSchema)
 SET schema.version = schema.version
@@ -12,5 +13,7 @@ CREATE (head)-[:CANDIDATE {
   key: $keys[i], relation: $relations[i], status: 'pending', run: $run,
   confidence: $confidences[i], score: $scores[i], verdict: $verdicts[i], scored_on: $scored_on[i],
   caption: toString(round($confidences[i], 2)) + ' ' + $relations[i],
+  basis: CASE WHEN $stated_estimates[i] IS NULL THEN 'inferred' ELSE 'stated' END,
+  stated_estimate: $stated_estimates[i], sources: $sources[i],
   support: $supports[i], corpora: $corpora[i], paths: $paths[i], evidence: $evidence[i]
 }]->(tail)

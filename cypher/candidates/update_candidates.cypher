@@ -1,7 +1,7 @@
 // Update the scores and evidence of pending candidates. A decided one stays as it is.
 // Parameters: run; proposes (whether the run proposes them too); most_evidence; parallel lists:
-// keys, confidences, scores, verdicts, scored_on, supports, corpora, evidence, paths (null where the run's
-// corpus says nothing of the pair)
+// keys, confidences, scores, verdicts, stated_estimates, scored_on, supports, corpora, evidence,
+// sources, paths (null where the run's corpus says nothing of the pair)
 // The first write locks the schema node, as reviewers could otherwise deadlock with this query.
 MATCH (schema:KbcSchema)
 SET schema.version = schema.version
@@ -27,9 +27,18 @@ FOREACH (_ IN CASE WHEN $proposes AND NOT has_proposed THEN [1] END | SET c.late
 FOREACH (_ IN CASE WHEN NOT ($proposes OR has_proposed OR $paths[i] IS NULL
                             OR $run IN coalesce(c.evidence_runs, [])) THEN [1] END |
   SET c.evidence_runs = coalesce(c.evidence_runs, []) + $run)
+// Each text is paired with its source, which is 'null' for one that was stored without.
+WITH c, i, [n IN range(0, size(evidence) - 1) | [evidence[n], coalesce(c.sources[n], 'null')]] AS old,
+     [n IN range(0, size($evidence[i]) - 1) | [$evidence[i][n], coalesce($sources[i][n], 'null')]] AS new,
+     evidence, c.stated_estimate IS NULL AND $stated_estimates[i] IS NOT NULL AS is_now_stated
+// The first evidence of a stated candidate must be a text that states it.
+WITH c, i, CASE WHEN is_now_stated THEN new + [one IN old WHERE NOT one[0] IN $evidence[i]]
+                ELSE old + [one IN new WHERE NOT one[0] IN evidence] END[..$most_evidence] AS quotes
 SET c += {
+  basis: CASE WHEN coalesce($stated_estimates[i], c.stated_estimate) IS NULL THEN 'inferred' ELSE 'stated' END,
+  stated_estimate: coalesce($stated_estimates[i], c.stated_estimate),
   confidence: $confidences[i], score: $scores[i], verdict: $verdicts[i], scored_on: $scored_on[i],
   caption: toString(round($confidences[i], 2)) + ' ' + c.relation,
   support: $supports[i], corpora: $corpora[i], paths: coalesce($paths[i], c.paths),
-  evidence: (evidence + [text IN $evidence[i] WHERE NOT text IN evidence])[..$most_evidence]
+  evidence: [one IN quotes | one[0]], sources: [one IN quotes | one[1]]
 }

@@ -6,6 +6,7 @@ import click
 
 import kbcomplete
 from kbcomplete.cli.options import (
+    basis_option,
     corpus_option,
     force_option,
     format_option,
@@ -15,7 +16,8 @@ from kbcomplete.cli.options import (
     with_graph,
 )
 from kbcomplete.cli.printing import note, print_candidates, same_graph
-from kbcomplete.settings import DEFAULT_MIN_CONFIDENCE, DEFAULT_MIN_SCORE, DEFAULT_TOP
+from kbcomplete.facts import STATED
+from kbcomplete.settings import DEFAULT_MIN_CONFIDENCE, DEFAULT_MIN_SCORE, RAW_TOP
 
 _ROWS_IN_TABLE = 20
 
@@ -25,9 +27,7 @@ _ROWS_IN_TABLE = 20
 @click.option(
     "--top",
     type=click.IntRange(1),
-    default=DEFAULT_TOP,
-    show_default=True,
-    help="The most candidates to propose.",
+    help=f"The most candidates to propose.  [default: all, or {RAW_TOP} with --unfiltered]",
 )
 @click.option(
     "--min-confidence",
@@ -35,25 +35,27 @@ _ROWS_IN_TABLE = 20
     help=f"[default: {DEFAULT_MIN_CONFIDENCE}, or from {DEFAULT_MIN_SCORE} without a judge]",
 )
 @relation_option
+@basis_option
 @click.option("--unfiltered", is_flag=True, help="The graph model's raw ranking, unjudged.")
 @click.option(
     "--new-concepts/--no-new-concepts",
     default=True,
     show_default=True,
-    help="Propose recurring phrases that the graph lacks.",
+    help="Propose phrases that the graph lacks.",
 )
 @click.option("--dry-run", is_flag=True, help="Leave the graph alone.")
 @click.option("--output", metavar="FILE.jsonl", help="Also write the candidates to this file.")
 @force_option
-@click.option("--scheduler", metavar="ADDRESS", help="Link and count on this Dask cluster.")
+@click.option("--scheduler", metavar="ADDRESS", help="Parse and link on this Dask cluster.")
 @judge_option
 @model_options
 @format_option
 @with_graph
 def command(graph: "kbcomplete.Graph", table_format: str, **options: Any) -> None:
-    """Propose the facts that captions suggest and the graph lacks.
+    """Propose the facts that captions state or suggest, and the graph lacks.
 
-    It trains a model first if no stored one fits.
+    It trains a model first if no stored one fits. Candidates are written in rounds, so you can
+    begin to review while it runs.
 
     \b
     kbc mine --corpus captions.jsonl
@@ -73,7 +75,8 @@ def command(graph: "kbcomplete.Graph", table_format: str, **options: Any) -> Non
 def show_result(result: "kbcomplete.MiningResult", table_format: str) -> None:
     shown = result.candidates[:_ROWS_IN_TABLE] if table_format == "table" else result.candidates
     print_candidates(shown, table_format)
+    stated = sum(one.basis == STATED for one in result.candidates)
     note(
-        f"Found {len(result.candidates):,} candidates among {result.pairs:,} pairs in "
+        f"Found {len(result.candidates):,} candidates ({stated:,} stated) in "
         f"{result.sentences:,} sentences, and added {result.added:,} to the graph."
     )

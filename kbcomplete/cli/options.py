@@ -10,6 +10,7 @@ import click
 
 import kbcomplete
 from kbcomplete.embeddings.encoder_names import DEFAULT_JUDGE
+from kbcomplete.facts import BASES
 from kbcomplete.settings import FAR_NEIGHBOURS, MOST_HOPS, NETWORKS, ModelSettings
 
 Command = Callable[..., Any]
@@ -56,6 +57,9 @@ judge_option = click.option(
 )
 seed_option = click.option(
     "--seed", type=click.IntRange(0), default=ModelSettings.seed, show_default=True
+)
+basis_option = click.option(
+    "--basis", type=click.Choice(BASES), help="Only what the text states, or only what is inferred."
 )
 reviewer_option = click.option(
     "--reviewer", metavar="NAME", help="Who decides.  [default: KBC_REVIEWER, or your login name]"
@@ -106,6 +110,7 @@ def _all_of(*options: Callable[[Command], Command]) -> Callable[[Command], Comma
 def filter_options(limit_help: str = "Only the best so many.") -> Callable[[Command], Command]:
     return _all_of(
         relation_option,
+        basis_option,
         click.option("--concept", metavar="NAME", help="Only those with this concept at an end."),
         click.option("--run", metavar="ID", help="Only this run's: its id, or `last`."),
         click.option("--min-confidence", type=click.FloatRange(0, 1)),

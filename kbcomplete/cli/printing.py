@@ -28,7 +28,7 @@ def print_rows(
 ) -> None:
     if table_format == "jsonl":
         sys.stdout.writelines(
-            json.dumps({name: row[name] for name in columns}) + "\n" for row in rows
+            json.dumps({name: row[name] for name in columns}, default=as_row) + "\n" for row in rows
         )
     elif table_format == "csv":
         write_csv(sys.stdout, columns, rows)
@@ -52,7 +52,10 @@ def print_candidates(candidates: Iterable[Candidate], table_format: str) -> None
     columns = [field.name for field in fields(Candidate)]
     rows: Iterable[dict[str, Any]] = map(as_row, candidates)
     if table_format == "table":
-        columns, rows = columns[: columns.index("evidence") + 1], map(_at_a_glance, rows)
+        columns, rows = (
+            [*columns[: columns.index("evidence")], "basis", "evidence"],
+            map(_at_a_glance, rows),
+        )
     print_rows(columns, rows, table_format)
 
 

@@ -49,11 +49,21 @@ class _Cue(NamedTuple):
     follows: bool
     #: How many of its first words only repeat the end of the previous cue.
     repeated: int
+    caption: Caption
 
 
-def sentences_of(captions: Sequence[Caption]) -> list[str]:
+class Timed(NamedTuple):
+    """Some text, with the start of its first caption and the end of its last, where known."""
+
+    text: str
+    start: float | None
+    end: float | None
+
+
+def sentences_of(captions: Sequence[Caption]) -> list[Timed]:
     """Return one document's sentences."""
-    texts, kind = [text for one in captions for text in one.texts], captions[0].kind
+    pieces = [Timed(text, one.start, one.end) for one in captions for text in one.texts]
+    texts, kind = [one.text for one in pieces], captions[0].kind
     is_timed = all(one.start is not None and len(one.texts) == 1 for one in captions)
     is_transcript = kind is Kind.TRANSCRIPT or (
         kind is Kind.UNKNOWN and is_timed and looks_transcribed(texts)
@@ -62,12 +72,15 @@ def sentences_of(captions: Sequence[Caption]) -> list[str]:
     if is_timed and len(captions) > 1 and kind is not Kind.DESCRIPTION:
         joined = _joined_speech(captions, is_transcript)
     if joined or is_transcript:
-        texts = [turn for text in joined or spoken(texts) for turn in text.split(NEW_SPEAKER)]
-        texts = [text for text in texts if any(map(str.isalnum, text))]
-    return [sentence for text in texts for sentence in split_sentences(text)]
+        speech = joined or [
+            Timed(text, *one[1:]) for text, one in zip(spoken(texts), pieces, strict=True)
+        ]
+        turns = (Timed(turn, *one[1:]) for one in speech for turn in one.text.split(NEW_SPEAKER))
+        pieces = [one for one in turns if any(map(str.isalnum, one.text))]
+    return [Timed(text, *one[1:]) for one in pieces for text in split_sentences(one.text)]
 
 
-def _joined_speech(captions: Sequence[Caption], is_transcript: bool) -> list[str] | None:
+def _joined_speech(captions: Sequence[Caption], is_transcript: bool) -> list[Timed] | None:
     """Return the captions' text with fragments joined, or None if it is not broken speech."""
     texts = [one.texts[0].rstrip() for one in captions]
     if not is_transcript and all(
@@ -104,7 +117,7 @@ def _cues(captions: Sequence[Caption], pause: float) -> Iterator[_Cue]:
             end = before.end if before else None
             follows = before is not None and (end is None or (caption.start or 0) - end <= pause)
             repeated = _repeated_word_count(shown, words) if follows and end is not None else 0
-            yield _Cue(words, follows, repeated)
+            yield _Cue(words, follows, repeated, caption)
             before, shown = caption, text
 
 
@@ -128,9 +141,10 @@ def _broken_share(cues: Sequence[_Cue], is_punctuated: bool, is_transcript: bool
     return (broken + (hinted / 2 if broken or is_transcript else 0)) / max(unended, 1)
 
 
-def _join(cues: Sequence[_Cue], *, is_punctuated: bool, is_chopped: bool) -> Iterator[str]:
+def _join(cues: Sequence[_Cue], *, is_punctuated: bool, is_chopped: bool) -> Iterator[Timed]:
     """Yield the cues' text, with those that continue one sentence joined."""
     sentence: list[str] = []
+    start = end = None
     for cue in cues:
         words = cue.words[cue.repeated :]
         if sentence and words:
@@ -142,10 +156,12 @@ def _join(cues: Sequence[_Cue], *, is_punctuated: bool, is_chopped: bool) -> Ite
             if has_room and _trails_into(last, words[0]):
                 sentence[-1], words[0] = last.rstrip(".\u2026"), words[0].lstrip(".\u2026")
             elif not (has_room and runs_on) or ends_sentence(last):
-                yield " ".join(sentence)
+                yield Timed(" ".join(sentence), start, end)
                 sentence = []
+        if words:
+            start, end = start if sentence else cue.caption.start, cue.caption.end
         sentence += words
-    yield " ".join(sentence)
+    yield Timed(" ".join(sentence), start, end)
 
 
 def _dangles(word: str) -> bool:

@@ -10,19 +10,24 @@ import re
 import sqlite3
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 
-from kbcomplete.corpus.cues import sentences_of
+from kbcomplete.corpus.cues import Timed, sentences_of
 from kbcomplete.corpus.folders import CorpusFile, files_in, say_what_is_passed_over
 from kbcomplete.corpus.readers.caption import Caption, Fields, NoCaptions, Source
 from kbcomplete.corpus.readers.formats import read_captions
 from kbcomplete.errors import InputError
+from kbcomplete.facts import EvidenceSource
 from kbcomplete.util.folders import StrPath
 from kbcomplete.util.plain_text import file_name
 from kbcomplete.util.progress import log
+
+if TYPE_CHECKING:
+    from kbcomplete.util.arrays import Indices
 
 #: A document with more characters than this (about five films' subtitles) is split, because all
 #: of a document's mention pairs are built at once.
@@ -33,7 +38,9 @@ CREATE TABLE caption (file INTEGER, grouping TEXT, start REAL, packed BLOB);
 CREATE TABLE document (
     number INTEGER PRIMARY KEY, id TEXT, first INTEGER, count INTEGER, file INTEGER, hash INTEGER
 );
-CREATE TABLE sentence (number INTEGER PRIMARY KEY, document INTEGER, text TEXT);
+CREATE TABLE sentence (
+    number INTEGER PRIMARY KEY, document INTEGER, text TEXT, start REAL, stop REAL
+);
 """
 # Documents come in the order in which they first appear. A document's captions are sorted by
 # start time if they all have one.
@@ -55,6 +62,13 @@ class Document(NamedTuple):
     sentences: list[str]
     #: The index of its first sentence among all of the corpus's sentences.
     first_sentence: int
+
+
+class Passage(NamedTuple):
+    """One sentence of a corpus or two consecutive ones, by the index of the first."""
+
+    first: int
+    sentences: int
 
 
 class Corpus:
@@ -79,6 +93,7 @@ class Corpus:
         files = _files(self.sources, self.passed_over)
         #: Each file's real path, and the name that it was given by.
         self.files = {real: file.path for real, file in files.items()}
+        self._file_names = [_shown_name(file, self.sources) for file in files.values()]
         #: How many rows `skip_bad_rows` left out.
         self.skipped_rows = 0
         texts = [text_field] if isinstance(text_field, str) else text_field or ()
@@ -130,6 +145,26 @@ class Corpus:
             (number, number + 1),
         ).fetchall()
         return [text for document, text in rows if document == rows[0][0]]
+
+    def quote(self, passage: Passage) -> tuple[str, EvidenceSource]:
+        """Return a passage's text, and where it comes from."""
+        rows = self._store.execute(
+            "SELECT text, file, id, start, stop FROM sentence"
+            " JOIN document ON document.number = sentence.document"
+            " WHERE sentence.number BETWEEN ? AND ? ORDER BY sentence.number",
+            (passage.first, passage.first + passage.sentences - 1),
+        ).fetchall()
+        _, file, document, start, _ = rows[0]
+        source = EvidenceSource(self._file_names[file], document, start, rows[-1][-1])
+        return " ".join(text for text, *_ in rows), source
+
+    @cached_property
+    def document_of(self) -> "Indices":
+        """An array with the index of each sentence's document."""
+        import numpy as np
+
+        counts = self._store.execute("SELECT count FROM document ORDER BY number").fetchall()
+        return np.repeat(np.arange(len(self)), np.ravel(counts))
 
     def fingerprints(self) -> Iterator[int]:
         """Yield an integer for each document that depends on its text, not on its file or id.
@@ -199,20 +234,21 @@ class Corpus:
             captions = [_UNPACK(packed) for *_, packed in rows]
             for sentences in _split_long_document(sentences_of(captions)):
                 self._add(captions[0].document, file, sentences)
-                digest.update("\n".join([*sentences, "\n"]).encode())
+                digest.update("\n".join([*(one.text for one in sentences), "\n"]).encode())
         self._store.execute("DELETE FROM caption")
         return digest.hexdigest()[:16]
 
-    def _add(self, name: str, file: int, sentences: list[str]) -> None:
+    def _add(self, name: str, file: int, sentences: list[Timed]) -> None:
         number, first = self._document_count, self.sentence_count
-        hashed = hashlib.blake2b(" ".join(sentences).encode(), digest_size=8).digest()
+        text = " ".join(one.text for one in sentences)
+        hashed = hashlib.blake2b(text.encode(), digest_size=8).digest()
         self._store.execute(
             "INSERT INTO document VALUES (?, ?, ?, ?, ?, ?)",
             (number, name, first, len(sentences), file, int.from_bytes(hashed) >> 2),
         )
         self._store.executemany(
-            "INSERT INTO sentence VALUES (?, ?, ?)",
-            ((index, number, text) for index, text in enumerate(sentences, first)),
+            "INSERT INTO sentence VALUES (?, ?, ?, ?, ?)",
+            ((index, number, *one) for index, one in enumerate(sentences, first)),
         )
         self._document_count += 1
         self.sentence_count += len(sentences)
@@ -236,14 +272,21 @@ def _caption_rows(
             yield file, group, caption.start, msgspec.msgpack.encode(caption)
 
 
-def _split_long_document(sentences: list[str]) -> Iterator[list[str]]:
+def _split_long_document(sentences: list[Timed]) -> Iterator[list[Timed]]:
     start, size = 0, 0
     for end, sentence in enumerate(sentences):
-        if (size := size + len(sentence)) > LONGEST_DOCUMENT and end > start:
+        if (size := size + len(sentence.text)) > LONGEST_DOCUMENT and end > start:
             yield sentences[start:end]
-            start, size = end, len(sentence)
+            start, size = end, len(sentence.text)
     if sentences:
         yield sentences[start:]
+
+
+def _shown_name(file: CorpusFile, sources: list[str]) -> str:
+    """Name a file without the folders above its source, which would tell where the user works."""
+    path = Path(file.path)
+    folder = next((one for one in sources if file.is_found and path.is_relative_to(one)), None)
+    return "/".join(map(file_name, path.relative_to(folder).parts if folder else [file.path]))
 
 
 def _files(sources: list[str], passed_over: dict[str, str]) -> dict[Path, CorpusFile]:

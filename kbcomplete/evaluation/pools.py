@@ -10,8 +10,10 @@ from kbcomplete.features.inputs import ModelInputs
 from kbcomplete.graph.candidates import stored_candidates
 from kbcomplete.graph.fact_index import FactIndex, index_facts
 from kbcomplete.mining.pipeline import (
+    JUDGING_STAGES,
     PAIR_FILTERS,
     QUEUE_STAGES,
+    SHORTLISTING_STAGES,
     TRIPLE_FILTERS,
     apply,
     make_context,
@@ -79,7 +81,8 @@ class PoolScorer:
             raw[_cells(part, pool)] = part["confidence"]
             typed = part.take(context.relations.typed[part["relation"]])
             kept.append(apply(TRIPLE_FILTERS, typed, context))
-        table = apply([*PAIR_FILTERS, *QUEUE_STAGES], CandidateTable.concatenate(kept), context)
+        stages = [*PAIR_FILTERS, *SHORTLISTING_STAGES, *JUDGING_STAGES, *QUEUE_STAGES]
+        table = apply(stages, CandidateTable.concatenate(kept), context)
         cells = _cells(table, pool)
         queue[cells] = table["confidence"]
         proposals = zip(

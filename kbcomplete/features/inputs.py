@@ -58,9 +58,11 @@ def graph_inputs(
     return ModelInputs(graph, state, settings, chosen, load_embedder(graph, settings, chosen))
 
 
-def with_corpus(inputs: ModelInputs, corpus: Corpus, scheduler: str | None = None) -> ModelInputs:
+def with_corpus(
+    inputs: ModelInputs, corpus: Corpus, scheduler: str | None = None, *, parses: bool = False
+) -> ModelInputs:
     """Link a corpus to the graph's concepts, and return the inputs with it."""
-    text = link_corpus(inputs.graph, corpus, scheduler)
+    text = link_corpus(inputs.graph, corpus, scheduler, parses=parses)
     return replace(inputs, text=text, new_concepts=text.new_concepts)
 
 
@@ -70,7 +72,8 @@ def with_phrases(inputs: ModelInputs, names: Sequence[str]) -> tuple[ModelInputs
     `names` must be distinct. A phrase that the graph lacks gets a provisional id.
     """
     uris = list(map(concept_uri, names))
-    ids = ids_by_uri(inputs.graph, uris)
+    ids = {concept_uri(name): concept for concept, name in inputs.new_concepts.items()}
+    ids |= ids_by_uri(inputs.graph, uris)
     first = max([next_concept_id(inputs.graph) - 1, *inputs.new_concepts]) + 1
     new = dict(enumerate((name for name in names if concept_uri(name) not in ids), first))
     ids |= {concept_uri(name): concept for concept, name in new.items()}

@@ -9,7 +9,7 @@ import numpy as np
 from kbcomplete.model.batch import STATISTICS
 from kbcomplete.reading.cooccurrence import CooccurrenceCounts
 from kbcomplete.reading.mention_pairs import NO_MENTION_PAIR, MentionPairs
-from kbcomplete.util.arrays import Array, Indices, Mask, PairKeys, pair_ends
+from kbcomplete.util.arrays import Array, Indices, Mask, PairKeys, find, pair_ends
 
 NO_WINDOW = -1
 
@@ -41,6 +41,15 @@ class Pairs:
     def without_text(cls, keys: PairKeys) -> Self:
         """Make pairs that have no counts and no mention pair."""
         return cls(keys, np.zeros((len(keys), 6), np.int32), np.full(len(keys), NO_MENTION_PAIR))
+
+    @classmethod
+    def with_any_text(cls, counted: CooccurrenceCounts, keys: PairKeys) -> Self:
+        """Make the pairs with these `keys`, with counts for those that the corpus has."""
+        pairs, is_counted = cls.without_text(keys), find(counted.keys, keys)[0]
+        in_corpus = cls.from_corpus(counted, keys[is_counted])
+        pairs.counts[is_counted] = in_corpus.counts
+        pairs.mention_pair[is_counted] = in_corpus.mention_pair
+        return pairs
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:

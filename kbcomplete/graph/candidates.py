@@ -4,10 +4,11 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple, TypedDict, Unpack, get_args
 
+import msgspec
 import neo4j
 
 from kbcomplete.errors import InputError
-from kbcomplete.facts import Candidate, Triple, concept_uri
+from kbcomplete.facts import Candidate, EvidenceSource, Triple, checked_basis, concept_uri
 from kbcomplete.graph.concepts import resolve_names
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.runs import run_named
@@ -16,6 +17,7 @@ from kbcomplete.util.queries import cypher
 from kbcomplete.util.sequences import batches
 
 Status = Literal["pending", "accepted", "rejected", "all"]
+_decode_source = msgspec.json.Decoder(EvidenceSource | None).decode
 
 
 class Filters(TypedDict, total=False):
@@ -25,6 +27,8 @@ class Filters(TypedDict, total=False):
     relations: Iterable[str] | None
     #: A concept that must be the head or the tail.
     concept: str | None
+    #: `stated` or `inferred`.
+    basis: str | None
     #: A run's id, a prefix of it, or `last`.
     run: str | None
     min_confidence: float | None
@@ -52,6 +56,8 @@ class StoredCandidate(NamedTuple):
     by_paper: bool = False
     #: The judge's log odds that the triple is true, or NaN if none has judged it.
     verdict: float = math.nan
+    #: The chance of being true that it has as a statement, or NaN if it is inferred.
+    stated_estimate: float = math.nan
 
 
 def list_candidates(
@@ -59,7 +65,7 @@ def list_candidates(
 ) -> list[Candidate]:
     """List the stored candidates that match the filters, best first."""
     rows = graph.read(cypher("candidates/list_candidates"), **_parameters(graph, status, filters))
-    return [Candidate(*row) for row in rows]  # the query's columns are in the order of the fields
+    return list(map(_as_candidate, rows))
 
 
 def candidates_with_provenance(
@@ -69,9 +75,7 @@ def candidates_with_provenance(
     parameters = _parameters(graph, status, filters) | {"as_recorded": True}
 
     def read(work: neo4j.ManagedTransaction) -> list[tuple[Candidate, dict[str, Any]]]:
-        found = [
-            Candidate(*row) for row in work.run(cypher("candidates/list_candidates"), parameters)
-        ]
+        found = list(map(_as_candidate, work.run(cypher("candidates/list_candidates"), parameters)))
         origins = {
             row["key"]: dict(row.items())
             for batch in batches(found)
@@ -87,9 +91,17 @@ def checked_filters(graph: Graph, filters: Filters) -> Filters:
     # A misspelt filter would otherwise match everything.
     if unknown := filters.keys() - Filters.__optional_keys__:
         raise TypeError(f"There is no filter {min(unknown)!r}.")
+    checked_basis(filters.get("basis"))
     typed_in = filters.get("relations")
     names = None if typed_in is None else relations_of(graph).resolve(typed_in)
     return filters | Filters(relations=names)
+
+
+def _as_candidate(row: Sequence[Any]) -> Candidate:
+    """Make a candidate from the columns of list_candidates.cypher, which are its fields."""
+    fields = list(row)
+    fields[-1] = list(map(_decode_source, fields[-1]))
+    return Candidate(*fields)
 
 
 def _parameters(graph: Graph, status: Status, filters: Filters) -> dict[str, Any]:
@@ -104,6 +116,7 @@ def _parameters(graph: Graph, status: Status, filters: Filters) -> dict[str, Any
         "as_recorded": False,
         "relations": filters["relations"],
         "concept": concept and concept_uri(*resolve_names(graph, [concept])),
+        "basis": filters.get("basis"),
         "run": None if run is None else run_named(graph, run),
         "lowest": filters.get("min_confidence"),
         "highest": filters.get("max_confidence"),

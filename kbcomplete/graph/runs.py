@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
+import msgspec
 from neo4j.exceptions import ConstraintError
 
 from kbcomplete.errors import InputError, ServerError
-from kbcomplete.facts import Triple, concept_uri
+from kbcomplete.facts import EvidenceSource, Triple, concept_uri
 from kbcomplete.graph.concepts import next_concept_id
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.schema import require_up_to_date
@@ -50,6 +51,10 @@ class Edge(NamedTuple):
     paths: list[str] | None
     #: NaN if no judge has read the triple.
     verdict: float = math.nan
+    #: The chance of being true that it has as a statement, or NaN if it is inferred.
+    stated_estimate: float = math.nan
+    #: The source of each text in `evidence`.
+    sources: Sequence[EvidenceSource] = ()
 
 
 def list_runs(graph: Graph) -> list[Run]:
@@ -130,11 +135,14 @@ def write_edges(
 
 def _property_columns(edges: Sequence[Edge]) -> dict[str, object]:
     """Return the edges' keys and properties as parallel lists, named as the queries expect."""
-    triples, *columns, verdicts = zip(*edges, strict=True)
+    triples, *columns, verdicts, estimates, sources = zip(*edges, strict=True)
     names = ("confidences", "scores", "scored_on", "supports", "corpora", "evidence", "paths")
     return {
         "keys": [triple.key for triple in triples],
         "verdicts": [None if math.isnan(verdict) else verdict for verdict in verdicts],
+        "stated_estimates": [None if math.isnan(one) else one for one in estimates],
+        # A property holds no maps, so each source is a JSON object.
+        "sources": [[msgspec.json.encode(one).decode() for one in its] for its in sources],
         **dict(zip(names, columns, strict=True)),
     }
 

@@ -17,6 +17,7 @@ from kbcomplete.judge.model_files import ModelFiles
 from kbcomplete.judge.probe import (
     EXAMPLES_FILE,
     SHIPPED_PROBES,
+    STATEMENT_PROBE,
     Probe,
     fit_probe,
     labelled_examples,
@@ -42,10 +43,10 @@ class Judge:
     The model is in memory only while it answers, and is not loaded at all for cached answers.
     """
 
-    def __init__(self, name: str, device: torch.device) -> None:
+    def __init__(self, name: str, device: torch.device, probe: Path | None = None) -> None:
         self._files, self._device = ModelFiles(name), device
         self.name = name
-        self._shipped_probe = SHIPPED_PROBES.get(self._files.identity)
+        self._shipped_probe = probe or SHIPPED_PROBES.get(self._files.identity)
         taught_by = digest(self._shipped_probe or EXAMPLES_FILE)
         #: It changes with the model, the prompt and the probe, as the verdicts do.
         self.identity = name_for([self._files.identity, statements.PROMPT, taught_by])
@@ -55,6 +56,11 @@ class Judge:
         """The quick judge, which spares the default one the triples that are clearly false."""
         is_default = self._files.identity == PINNED[DEFAULT_JUDGE]
         return Judge(QUICK_JUDGE, self._device) if is_default else None
+
+    @cached_property
+    def for_statements(self) -> "Judge":
+        """The quick judge with the probe that has learned from triples which captions state."""
+        return Judge(QUICK_JUDGE, self._device, STATEMENT_PROBE)
 
     def verdicts(self, triples: Sequence[Triple], relations: RelationSet) -> list[float]:
         """Return the log odds that each triple is true."""

@@ -19,6 +19,8 @@ SHIPPED_PROBES = {
     PINNED[name]: Path(__file__).parent / "fitted" / f"{Path(name).name}.safetensors"
     for name in (DEFAULT_JUDGE, QUICK_JUDGE)
 }
+#: The quick judge's probe for stated triples. `scripts/fit_reading.py` makes it.
+STATEMENT_PROBE = Path(__file__).parent / "fitted" / "statements.safetensors"
 EXAMPLES_FILE = Path(__file__).with_name("examples.tsv")
 #: The ridge penalty is this times the square of the number of features. It is strong, because a
 #: probe that fits one set of labels closely does worse on the next.

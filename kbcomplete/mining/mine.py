@@ -1,7 +1,7 @@
-"""Implements `mine`, which scores a corpus's pairs and writes the best facts as candidates."""
+"""Implements `mine`, which reads a corpus and writes the best facts as candidates."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Unpack
 
@@ -9,25 +9,28 @@ import numpy as np
 
 from kbcomplete.corpus.documents import CorpusSource
 from kbcomplete.corpus.language import english_corpus
-from kbcomplete.facts import Candidate, Triple
-from kbcomplete.features.inputs import ModelInputs, graph_inputs, with_corpus
+from kbcomplete.facts import INFERRED, STATED, Candidate, Triple
+from kbcomplete.features.inputs import ModelInputs, graph_inputs, with_corpus, with_phrases
 from kbcomplete.graph.candidates import StoredCandidate, stored_candidates
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.fact_index import index_facts
 from kbcomplete.graph.schema import relations_of, unchanged
 from kbcomplete.judge.judge import Judge, open_judge
+from kbcomplete.mining.choosing_statements import likeliest_statements
 from kbcomplete.mining.pipeline import (
     EXPLAINING_STAGES,
     SCORING_STAGES,
     apply,
     make_context,
-    run_pipeline,
+    queue_in_rounds,
+    shortlisted,
 )
 from kbcomplete.mining.stages.propose import cooccurring_pairs, pending_in_corpus
 from kbcomplete.mining.table import CandidateTable, Context
-from kbcomplete.mining.write_back import write_back
+from kbcomplete.mining.write_back import describe_run, write_back
+from kbcomplete.reading.statements import Statement, reading_of
 from kbcomplete.relations import RelationSet
-from kbcomplete.settings import DEFAULT_TOP, ModelOptions, ModelSettings, Selection
+from kbcomplete.settings import ModelOptions, ModelSettings, Selection
 from kbcomplete.training.graph_model.obtaining import model_for
 from kbcomplete.training.graph_model.stored import StoredModel
 from kbcomplete.util.files import write_jsonl
@@ -38,6 +41,8 @@ from kbcomplete.util.progress import log
 #: A run judges at most this many stored candidates that have no verdict yet, as a raw ranking may
 #: have stored a million.
 _MOST_CAUGHT_UP = 20_000
+
+StatementChooser = Callable[[Sequence[Statement], Selection, set[Triple]], list[Statement]]
 
 
 @dataclass(frozen=True)
@@ -64,9 +69,10 @@ def mine(
     graph: Graph,
     corpus: CorpusSource,
     *,
-    top: int = DEFAULT_TOP,
+    top: int | None = None,
     min_confidence: float | None = None,
     relations: Sequence[str] | None = None,
+    basis: str | None = None,
     unfiltered: bool = False,
     new_concepts: bool = True,
     dry_run: bool = False,
@@ -76,52 +82,85 @@ def mine(
     judge: StrPath | None = None,
     **options: Unpack[ModelOptions],
 ) -> MiningResult:
-    """Propose the facts that `corpus` suggests and `graph` lacks, as CANDIDATE edges.
+    """Propose the facts that `corpus` states or suggests and `graph` lacks, as CANDIDATE edges.
 
-    Trains first if no stored model fits. `judge` names the language model, or is `"none"`.
+    Trains first if no stored model fits, and writes the candidates in rounds, the likeliest first.
+    `judge` names the language model, or is `"none"`. `basis` is `"stated"` or `"inferred"`.
     `unfiltered` gives the graph model's raw ranking of all but known and decided facts, unjudged.
     `dry_run` leaves the graph alone, and `output` names a JSON Lines file, which `force` lets
     replace a file that this call did not write.
-    With `new_concepts`, phrases that recur in the corpus are proposed though the graph lacks them.
-    `scheduler` is the address of a Dask scheduler, whose workers then link and count the corpus.
+    With `new_concepts`, phrases of the corpus are proposed though the graph lacks them.
+    `scheduler` is the address of a Dask scheduler, whose workers then parse and link the corpus.
     """
     settings, corpus = ModelSettings.of(options), english_corpus(corpus)
     file = None if output is None else Output(output, "mine", force=force, inputs=corpus.files)
     named = relations_of(graph).resolve(relations) if relations else []
-    selection = Selection(top, min_confidence, named, unfiltered, new_concepts)
+    selection = Selection(top, min_confidence, named, unfiltered, new_concepts, basis=basis)
     inputs = graph_inputs(graph, settings, options.get("device", "auto"), records_edits=not dry_run)
     judged_by = None if unfiltered else open_judge(judge, inputs.device)
     selection = replace(selection, is_judged=judged_by is not None)
 
     with unchanged(graph, inputs.state):
-        context = _context_for(with_corpus(inputs, corpus, scheduler), selection, judged_by)
-        queue = run_pipeline(cooccurring_pairs(context.text), context)
-    candidates = _as_candidates(queue, context)
+        inputs = with_corpus(inputs, corpus, scheduler, parses=not unfiltered)
+        context = mining_context(inputs, selection, judged_by)
+        pairs = cooccurring_pairs(context.text).take(slice(0 if basis == STATED else None))
+        shortlist = shortlisted(pairs, context)
+        # All scoring comes before the first round, after which reviewers may change the graph.
+        pending = None if dry_run else _rescored(pending_in_corpus(context), context)
+        candidates: list[Candidate] = []
+        run, added = None, 0
+        for part in queue_in_rounds(shortlist, context):
+            candidates += _as_candidates(part, context)
+            if not dry_run and len(part):
+                added += write_back(part, context)
+        if pending is not None:
+            proposed = {one.triple for one in candidates}
+            is_left = np.array([one not in proposed for one in context.triples(pending)], bool)
+            others = apply(EXPLAINING_STAGES, pending.take(is_left), context)
+            write_back(others, context, proposes=False)
+            run, _ = describe_run(context)
+    candidates.sort(key=lambda one: -one.confidence)
     if file:
         with file.writing() as draft:
             write_jsonl(draft, candidates)
-    run, added = (None, 0) if dry_run else write_back(queue, _revisited(queue, context), context)
     sizes = (len(corpus), corpus.sentence_count, len(context.text.counted.keys))
     return MiningResult(candidates, added, context.model.stored, context.model.trained, *sizes, run)
 
 
-def _context_for(inputs: ModelInputs, selection: Selection, judge: Judge | None) -> Context:
+def mining_context(
+    inputs: ModelInputs,
+    selection: Selection,
+    judge: Judge | None,
+    choose: StatementChooser = likeliest_statements,
+) -> Context:
     """Load or train a model for the linked corpus, and make the context that the stages read."""
-    assert inputs.text
-    known = index_facts(inputs.graph, inputs.corpus_concepts, inputs.relations)
-    model = model_for(inputs, needs_text=inputs.text.can_teach(known))
-    stored = stored_candidates(inputs.graph)
+    text, graph, concepts = inputs.text, inputs.graph, inputs.corpus_concepts
+    assert text
+    known = index_facts(graph, concepts, inputs.relations)
+    model = model_for(inputs, needs_text=text.can_teach(known))
+    stored = stored_candidates(graph)
     if judge:
         stored |= _judged_again(stored, judge, inputs.relations)
-    return make_context(inputs, inputs.corpus_concepts, known, model, selection, stored, judge)
+    reading = None
+    if text.findings:
+        reading = reading_of(text, graph, known, inputs.relations)
+        pending = {triple for triple, one in stored.items() if one.status == "pending"}
+        reading = replace(reading, statements=choose(reading.statements, selection, pending))
+        names = sorted({end for one in reading.statements for end in one.triple[::2]})
+        inputs, ids = with_phrases(inputs, names)
+        concepts = np.union1d(concepts, np.array(ids, np.int64))
+        known = index_facts(graph, concepts, inputs.relations)
+    return make_context(inputs, concepts, known, model, selection, stored, judge, reading)
 
 
 def _judged_again(
     stored: Mapping[Triple, StoredCandidate], judge: Judge, relations: RelationSet
 ) -> dict[Triple, StoredCandidate]:
-    """Return the stored candidates that are pending or are feedback, with this judge's verdicts."""
+    """Return the inferred candidates that are pending or feedback, with this judge's verdicts."""
     wanted = [
-        triple for triple, one in stored.items() if one.status == "pending" or one.is_feedback
+        triple
+        for triple, one in stored.items()
+        if (one.status == "pending" or one.is_feedback) and math.isnan(one.stated_estimate)
     ]
     unjudged = [triple for triple in wanted if math.isnan(stored[triple].verdict)]
     unjudged.sort(key=lambda triple: (not stored[triple].is_feedback, -stored[triple].score))
@@ -135,27 +174,21 @@ def _judged_again(
     }
 
 
-def _revisited(queue: CandidateTable, context: Context) -> CandidateTable:
-    """Score and explain the pending candidates outside `queue` whose ends co-occur in this corpus.
-
-    One whose pair has gained a typed fact cannot be scored, and gets NaN.
-    """
-    table = pending_in_corpus(context, besides=queue)
-    is_linked = context.known.links(table.pair_keys(), by=context.relations.typed)
-    scores = np.full(len(table), np.nan, np.float32)
-    scores[~is_linked] = apply(SCORING_STAGES, table.take(~is_linked), context)["score"]
-    return apply(EXPLAINING_STAGES, table.with_columns(score=scores), context)
+def _rescored(pending: CandidateTable, context: Context) -> CandidateTable:
+    """Score pending candidates. One whose pair has a typed fact cannot be scored, and gets NaN."""
+    is_linked = context.known.links(pending.pair_keys(), by=context.relations.typed)
+    scores = np.full(len(pending), np.nan, np.float32)
+    scores[~is_linked] = apply(SCORING_STAGES, pending.take(~is_linked), context)["score"]
+    return pending.with_columns(score=scores)
 
 
 def _as_candidates(queue: CandidateTable, context: Context) -> list[Candidate]:
-    names = ("confidence", "support", "evidence", "paths", "score")
+    names = ("confidence", "support", "evidence", "paths", "score", "sources")
     columns = (queue[name].tolist() for name in names)
     return [
         Candidate(
             triple.key,
-            triple.head,
-            triple.relation,
-            triple.tail,
+            *triple,
             confidence,
             "pending",
             support,
@@ -163,8 +196,10 @@ def _as_candidates(queue: CandidateTable, context: Context) -> list[Candidate]:
             paths,
             [end for end in (triple.head, triple.tail) if end in context.new_concepts],
             score,
+            STATED if is_stated else INFERRED,
+            sources,
         )
-        for triple, confidence, support, evidence, paths, score in zip(
-            context.triples(queue), *columns, strict=True
+        for triple, is_stated, confidence, support, evidence, paths, score, sources in zip(
+            context.triples(queue), queue.is_stated.tolist(), *columns, strict=True
         )
     ]

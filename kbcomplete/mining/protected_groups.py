@@ -4,6 +4,7 @@ import codecs
 import re
 
 from kbcomplete.corpus.words import FUNCTION_WORDS, lemma, word_set
+from kbcomplete.facts import Triple
 
 #: Words for protected groups. Captions often name who is on screen, and ConceptNet holds
 #: stereotypes that a model would imitate.
@@ -46,8 +47,8 @@ _SLURS = word_set(
 )
 #: With any word before them, these name a group: `black people`, `old person`.
 _PERSON_NOUNS = word_set("people person folk kid child adult teenager youth")
-#: As the head of a fact these can stand for a group, so `diversify` allows them only IsA there.
-COLOURS = word_set("black white brown yellow")
+#: As the head of a fact these can stand for a group, so only IsA is allowed there.
+_COLOURS = word_set("black white brown yellow")
 
 #: A phrase that ends in one of these is about a thing, whatever word comes first: `french fries`.
 #: The list names things rather than people, so that a phrase which nobody thought of stays barred.
@@ -76,6 +77,10 @@ _THING_BEFORE = {
 }
 #: These words name no group, though their lemmas are among GROUPS.
 _NEVER_GROUPS = word_set("blinds blinded blinding dwarfed dwarfing manned manning guyed")
+
+
+def personifies_a_colour(triple: Triple) -> bool:
+    return triple.head in _COLOURS and triple.relation != "IsA"
 
 
 def names_a_group(name: str) -> bool:

@@ -55,10 +55,12 @@ class ReviewerCalibration:
 
 
 def estimates_of(candidates: Mapping[Triple, StoredCandidate] | Mapping[Triple, Edge]) -> Array:
-    """Return each mined candidate's score, combined with its verdict if it has one."""
+    """Return each stated candidate's estimate, and each other one's score with its verdict."""
     scores = np.array([one.score for one in candidates.values()])
     verdicts = np.array([one.verdict for one in candidates.values()])
-    return combined(verdicts, scores, [triple.relation for triple in candidates], MINED)
+    stated = np.array([one.stated_estimate for one in candidates.values()])
+    inferred = combined(verdicts, scores, [triple.relation for triple in candidates], MINED)
+    return np.where(np.isnan(stated), inferred, stated)
 
 
 def _logit(scores: Array) -> Array:

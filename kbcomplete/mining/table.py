@@ -13,6 +13,7 @@ from kbcomplete.graph.fact_index import FactIndex
 from kbcomplete.judge.judge import Judge
 from kbcomplete.mining.reviewer_calibration import ReviewerCalibration
 from kbcomplete.reading.linked_corpus import LinkedCorpus
+from kbcomplete.reading.statements import Reading
 from kbcomplete.relations import RelationSet
 from kbcomplete.settings import Selection
 from kbcomplete.training.graph_model.obtaining import Model
@@ -20,6 +21,8 @@ from kbcomplete.util.arrays import Array, ConceptIds, Indices, Mask, PairKeys, p
 
 #: In the `relation` column: the row stands for every triple of its pair, in both directions.
 ANY_RELATION = -1
+#: In the `statement` column: no sentence states the triple, so it is inferred.
+NOT_STATED = -1
 
 
 @dataclass(frozen=True)
@@ -30,19 +33,22 @@ class CandidateTable:
     |---|---|---|
     | `head`, `tail` | concept ids | `propose` |
     | `relation` | a relation's number, or ANY_RELATION before scoring | `propose` |
+    | `statement` | an index into the reading's statements, or NOT_STATED | `propose` |
     | `is_suggested` | whether the judge's model offered the open end | `predict` |
     | `score` | the graph model's own number | `score` |
+    | `screening` | the quick judge's log odds that the triple is true | `judge` |
     | `verdict` | the judge's log odds that the triple is true | `judge` |
-    | `estimate` | the score, combined with the verdict once there is one | `calibrate` |
+    | `estimate` | the chance of being true, from the columns so far | `calibrate` |
     | `confidence` | the estimate, adjusted to decisions. It sets the rank | `calibrate` |
-    | `paths`, `support`, `evidence` | the reasons that a reviewer is shown | `explain` |
+    | `paths`, `support`, `evidence`, `sources` | what a reviewer is shown | `explain` |
     """
 
     columns: Mapping[str, Array]
 
     @classmethod
     def of_triples(cls, heads: ConceptIds, relations: Indices, tails: ConceptIds) -> Self:
-        return cls({"head": heads, "relation": relations, "tail": tails})
+        unstated = np.full(len(heads), NOT_STATED, np.int32)
+        return cls({"head": heads, "relation": relations, "tail": tails, "statement": unstated})
 
     @classmethod
     def of_pairs(cls, keys: PairKeys) -> Self:
@@ -65,6 +71,10 @@ class CandidateTable:
 
     def __getitem__(self, column: str) -> Array:
         return self.columns[column]
+
+    @property
+    def is_stated(self) -> Mask:
+        return np.asarray(self["statement"] != NOT_STATED)
 
     def pair_keys(self) -> PairKeys:
         return pair_keys(self["head"], self["tail"])
@@ -99,6 +109,8 @@ class Context:
     #: The names of the concepts that have no fact: the corpus's new phrases, and proposed ones.
     new_concepts: frozenset[str]
     judge: Judge | None = None
+    #: What the corpus states and mentions, if it was parsed.
+    reading: Reading | None = None
 
     @property
     def relations(self) -> RelationSet:

@@ -22,28 +22,26 @@ from kbcomplete.util.progress import log
 _NEW = StoredCandidate("pending", False, confidence=0, score=0, scored_on=0, support=0, corpora=[])
 
 
-def write_back(
-    queue: CandidateTable, revisited: CandidateTable, context: Context
-) -> tuple[str, int]:
-    """Store the run, and return its id and the number of new candidates.
+def write_back(table: CandidateTable, context: Context, *, proposes: bool = True) -> int:
+    """Store one round of a run, and return the number of new candidates.
 
-    The run proposes the `queue`, and only adds its evidence and scores to the `revisited` ones.
-    Every other pending candidate gets a confidence that follows the judge and the decisions so far.
+    Unless the run `proposes` the table's rows, it only adds its evidence and scores to them. Every
+    other pending candidate gets a confidence that follows the judge and the decisions so far.
     """
     inputs, support = context.subgraph.inputs, Support(context.text)
-    graph, (run, about_run) = inputs.graph, _describe_run(context)
-    graph.announce(f"Writing {len(queue):,} candidates to")
+    graph, (run, about_run) = inputs.graph, describe_run(context)
+    if proposes:
+        graph.announce(f"Writing {len(table):,} candidates to")
     with write_lock(graph.home):
         require_unchanged(graph, inputs.state)
         # They are read again, as other commands may have mined or decided since this one began.
         stored = stored_candidates(graph)
         judged = {
-            triple: one._replace(verdict=context.stored.get(triple, one).verdict)
-            for triple, one in stored.items()
+            triple: _with_verdict(one, context.stored.get(triple)) for triple, one in stored.items()
         }
-        proposed = _merged(queue, judged, support, context)
-        others = _unchanged(judged) | _merged(revisited, judged, support, context)
-        edges = _calibrated(others | proposed, judged, context.relations)
+        merged = _merged(table, judged, support, context)
+        proposed = merged if proposes else {}
+        edges = _calibrated(_unchanged(judged) | merged, judged, context.relations)
         new = [edges[triple] for triple in proposed if triple not in stored]
         again = [edges[triple] for triple in proposed if triple in stored]
         updated = [
@@ -60,10 +58,10 @@ def write_back(
         write_edges(graph, new, run, are_new=True)
         write_edges(graph, again, run, are_new=False)
         write_edges(graph, updated, run, are_new=False, proposes=False)
-    return run, len(new)
+    return len(new)
 
 
-def _describe_run(context: Context) -> tuple[str, dict[str, object]]:
+def describe_run(context: Context) -> tuple[str, dict[str, object]]:
     """Return the run's id and properties. The same corpus, model and options give the same id."""
     inputs, corpus, selection = (
         context.subgraph.inputs,
@@ -76,6 +74,13 @@ def _describe_run(context: Context) -> tuple[str, dict[str, object]]:
         about |= {"judge": context.judge.name, "judge_identity": context.judge.identity}
     run = about | asdict(inputs.settings) | {"vectors": inputs.embedder.identity} | selection
     return name_for(run), run | {"files": corpus.source_names}
+
+
+def _with_verdict(now: StoredCandidate, at_start: StoredCandidate | None) -> StoredCandidate:
+    """Give a candidate the verdict that this run's judge gave it at the start, if there is one."""
+    if at_start is None or math.isnan(at_start.verdict):
+        return now
+    return now._replace(verdict=at_start.verdict)
 
 
 def _unchanged(stored: Mapping[Triple, StoredCandidate]) -> dict[Triple, Edge]:
@@ -91,6 +96,7 @@ def _unchanged(stored: Mapping[Triple, StoredCandidate]) -> dict[Triple, Edge]:
             [],
             None,
             one.verdict,
+            one.stated_estimate,
         )
         for triple, one in stored.items()
         if one.status == "pending"
@@ -113,21 +119,29 @@ def _merged(
     before = [stored.get(triple, _NEW) for triple in triples]
     counted = [old.corpora for old in before]
     documents = corpus_documents(inputs.graph, {name for names in counted for name in names})
-    pairs = np.searchsorted(context.text.counted.keys, table.pair_keys())
-    gains = support.not_yet_counted(pairs, counted, documents).tolist()
-    columns = (table[name].tolist() for name in ("score", "support", "evidence", "paths"))
+    if "documents" in table:
+        gains = support.in_documents(table["documents"].tolist(), counted, documents)
+    else:
+        pairs = np.searchsorted(context.text.counted.keys, table.pair_keys())
+        gains = support.not_yet_counted(pairs, counted, documents)
+    names = ("score", "support", "evidence", "paths", "sources")
+    columns = (table[name].tolist() for name in names)
+    # Only a triple that the run proposes has been judged as a statement.
+    estimates = table.columns.get("estimate", np.nan)
+    stated = np.where(table.is_stated, estimates, np.nan).tolist()
     verdicts = table["verdict"].tolist() if "verdict" in table else [old.verdict for old in before]
     edges = {}
-    for triple, old, gain, verdict, score, scored_on, evidence, paths in zip(
-        triples, before, gains, verdicts, *columns, strict=True
+    for triple, old, gain, verdict, estimate, score, scored_on, evidence, paths, sources in zip(
+        triples, before, gains.tolist(), verdicts, stated, *columns, strict=True
     ):
         is_better = (not inputs.settings.is_paper, scored_on) >= (not old.by_paper, old.scored_on)
         if old is not _NEW and (math.isnan(score) or not is_better):
             score, scored_on = old.score, old.scored_on
+        if math.isnan(estimate) or not (is_better or math.isnan(old.stated_estimate)):
+            estimate = old.stated_estimate
         corpora = [*old.corpora, support.corpus] if gain else old.corpora
-        edges[triple] = Edge(
-            triple, score, score, scored_on, old.support + gain, corpora, evidence, paths, verdict
-        )
+        reasons = (old.support + gain, corpora, evidence, paths)
+        edges[triple] = Edge(triple, score, score, scored_on, *reasons, verdict, estimate, sources)
     return edges
 
 

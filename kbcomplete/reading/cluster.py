@@ -1,4 +1,4 @@
-"""Run a function on each shard of a corpus, in this process or on a Dask cluster."""
+"""Run a function on each shard of a corpus, on this machine's cores or on a Dask cluster."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -11,6 +11,8 @@ Result = TypeVar("Result")
 _CONNECT_SECONDS, _WORKER_SECONDS = 10, 60
 #: This many shards are in flight for each worker thread, so the corpus is never sent whole.
 _SHARDS_A_THREAD = 3
+#: A process that parses takes most of a gigabyte.
+_MOST_PROCESSES = 8
 
 
 class ShardMap(Protocol):
@@ -26,11 +28,32 @@ def locally(
     return (function(shard, *shared) for shard in shards)
 
 
+def on_all_cores(
+    function: Callable[..., Result], shards: Iterable[Any], *shared: Any
+) -> Iterator[Result]:
+    """Run in other processes, which end with the last shard to give their memory back."""
+    from joblib import cpu_count
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    workers = min(cpu_count(), _MOST_PROCESSES)
+    if workers == 1:
+        yield from locally(function, shards, *shared)
+        return
+    pool = ProcessPoolExecutor(workers, env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"})
+    try:
+        yield from _in_order((pool.submit(function, one, *shared) for one in shards), workers)
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
 @contextmanager
-def shard_map(scheduler: str | None) -> Iterator[ShardMap]:
-    """Provide a `ShardMap` that runs on the Dask cluster at `scheduler`, or locally for None."""
+def shard_map(scheduler: str | None, *, is_slow: bool = False) -> Iterator[ShardMap]:
+    """Provide a `ShardMap` that runs on the Dask cluster at `scheduler`, or else on this machine.
+
+    There, only work that `is_slow` repays the seconds that starting more processes takes.
+    """
     if scheduler is None:
-        yield locally
+        yield on_all_cores if is_slow else locally
         return
     try:
         import distributed
@@ -49,14 +72,8 @@ def shard_map(scheduler: str | None) -> Iterator[ShardMap]:
         # Shared values go as tasks, not by `scatter`, so that the scheduler can recreate them
         # when a worker dies.
         sent = [client.submit(_itself, one, pure=False) for one in shared]
-        running: deque[Any] = deque()
-        most = _SHARDS_A_THREAD * sum(client.nthreads().values())
-        for shard in shards:
-            running.append(client.submit(function, shard, *sent, pure=False))
-            if len(running) > most:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
+        futures = (client.submit(function, shard, *sent, pure=False) for shard in shards)
+        return _in_order(futures, sum(client.nthreads().values()))
 
     with client:
         try:
@@ -72,6 +89,17 @@ def shard_map(scheduler: str | None) -> Iterator[ShardMap]:
                 f"The cluster at {scheduler} failed ({error}). It needs workers that have this "
                 "release of kbcomplete."
             ) from error
+
+
+def _in_order(futures: Iterator[Any], threads: int) -> Iterator[Any]:
+    """Yield the results of futures, drawing new ones only as fast as the threads finish them."""
+    running: deque[Any] = deque()
+    for future in futures:
+        running.append(future)
+        if len(running) > _SHARDS_A_THREAD * threads:
+            yield running.popleft().result()
+    while running:
+        yield running.popleft().result()
 
 
 def _itself(value: Any) -> Any:

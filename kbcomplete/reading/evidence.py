@@ -1,15 +1,14 @@
-"""Choose the sentences that are shown as evidence that two concepts occur together."""
+"""Choose the evidence for a raw ranking, in which two concepts need only occur together."""
 
 import functools
 from collections.abc import Sequence
 
-from kbcomplete.corpus.documents import Corpus
+from kbcomplete.corpus.documents import Corpus, Passage
 from kbcomplete.corpus.sentences import tokenise
 from kbcomplete.corpus.words import word_set
 from kbcomplete.reading.mention_pairs import NO_MENTION_PAIR, MentionPairs
 from kbcomplete.util.arrays import Array
 
-MOST_SENTENCES = 3
 #: These words suggest the relation when they stand between the two phrases.
 _CUES = {
     "IsA": word_set("is are was were like as other including"),
@@ -35,32 +34,31 @@ class Evidence:
 
     def __init__(self, corpus: Corpus, mention_pairs: Array) -> None:
         @functools.lru_cache(maxsize=1 << 17)
-        def window(number: int) -> tuple[int, list[str], tuple[str, str, str]]:
-            """Return a window's first-sentence length, its tokens, and its three possible texts.
+        def window(number: int) -> tuple[int, list[str], tuple[Passage, ...]]:
+            """Return a window's first-sentence length, its tokens, and its three possible passages.
 
-            The texts are the first sentence, both sentences, and the second sentence.
+            The passages are the first sentence, both sentences, and the second sentence.
             """
             sentences = corpus.window(number)
-            texts = (sentences[0], " ".join(sentences), sentences[-1])
-            return len(tokenise(sentences[0])), tokenise(texts[1]), texts
+            passages = (Passage(number, 1), Passage(number, 2), Passage(number + 1, 1))
+            return len(tokenise(sentences[0])), tokenise(" ".join(sentences)), passages
 
         #: For each pair, this maps the one or two sentences that hold both phrases to the tokens
         #: between the phrases.
-        self._found: list[dict[str, Sequence[str]]] = [{} for _ in mention_pairs]
+        self._found: list[dict[Passage, Sequence[str]]] = [{} for _ in mention_pairs]
         rows, _ = real = (mention_pairs != NO_MENTION_PAIR).nonzero()
         _, *fields = MentionPairs.unpack(mention_pairs[real])
         columns = (column.tolist() for column in (rows, *fields))
         for row, number, one, length, other, other_length in zip(*columns, strict=True):
-            middle, tokens, texts = window(number)
+            middle, tokens, passages = window(number)
             start, end = (one + length, other) if one < other else (other + other_length, one)
             in_second_sentence = (one >= middle) + (other >= middle)
             near = in_second_sentence != 1 and end - start <= _MOST_BETWEEN
             self._found[row].setdefault(
-                texts[in_second_sentence], tokens[start:end] if near else ()
+                passages[in_second_sentence], tokens[start:end] if near else ()
             )
 
-    def of(self, pair: int, relation: str) -> list[str]:
-        """Return the evidence for one pair, putting first the texts that suggest `relation`."""
+    def of(self, pair: int, relation: str) -> list[Passage]:
+        """Return the evidence for one pair, putting first the passages that suggest `relation`."""
         found, cues = self._found[pair], _CUES.get(relation)
-        texts = sorted(found, key=lambda text: cues.isdisjoint(found[text])) if cues else found
-        return list(texts)[:MOST_SENTENCES]
+        return sorted(found, key=lambda one: cues.isdisjoint(found[one])) if cues else list(found)

@@ -1,6 +1,6 @@
 """Link a corpus to the graph's concepts, and count which of them occur together."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -14,13 +14,17 @@ from kbcomplete.graph.fact_index import FactIndex
 from kbcomplete.reading.cluster import shard_map
 from kbcomplete.reading.cooccurrence import CooccurrenceCounts, count_shard, merge_counts, shards
 from kbcomplete.reading.linking import Linker
-from kbcomplete.reading.new_phrases import PhraseCounts, count_phrases, new_phrases
+from kbcomplete.reading.new_phrases import PhraseCounts, collocations, count_phrases, new_phrases
+from kbcomplete.reading.parser import parser_folder
+from kbcomplete.reading.shard_reading import Findings, read_shard
 from kbcomplete.util.arrays import ConceptIds
 from kbcomplete.util.progress import progress_bar
 
 #: If the graph links fewer of a corpus's pairs than this, the model would learn only noise from
 #: the text.
 FEWEST_FOR_TEXT = 200
+#: Fewer sentences than this are parsed sooner than other processes start.
+_FEWEST_FOR_ALL_CORES = 8000
 
 
 def linker_for(graph: Graph) -> Linker:
@@ -40,31 +44,41 @@ class LinkedCorpus:
     counted: CooccurrenceCounts
     #: The sorted ids of all concepts that the corpus names, new ones included.
     concepts: ConceptIds
+    #: What parsing found, if the corpus was parsed.
+    findings: Findings | None = None
 
     def can_teach(self, known: FactIndex) -> bool:
         """Say whether the graph links enough of the corpus's pairs to learn from its text."""
         return int(known.links(self.counted.keys).sum()) >= FEWEST_FOR_TEXT
 
 
-def link_corpus(graph: Graph, corpus: Corpus, scheduler: str | None = None) -> LinkedCorpus:
+def link_corpus(
+    graph: Graph, corpus: Corpus, scheduler: str | None = None, *, parses: bool = False
+) -> LinkedCorpus:
     """Read a corpus twice: to find its new phrases, and then to link and count its concepts.
 
-    `scheduler` is the address of a Dask cluster that does the work on each shard.
+    If it `parses`, the second pass also finds what the sentences state. `scheduler` is the address
+    of a Dask cluster that does the work on each shard.
     """
-    linker = linker_for(graph)
+    if parses and not scheduler:
+        parser_folder()  # One download, with its progress bar, serves all processes.
+    linker, phrases = linker_for(graph), PhraseCounts()
     with shard_map(scheduler) as each_shard:
-        phrases = PhraseCounts()
         for part in each_shard(count_phrases, _shards("Reading", corpus)):
             phrases.update(part)
-        vocabulary = sorted(phrases.tokens)
-        linker.learn(vocabulary)
-        new_concepts = dict(enumerate(new_phrases(phrases, linker), next_concept_id(graph)))
-        del phrases  # to free its counts before those of the pairs are made
-        linker.add({name: concept for concept, name in new_concepts.items()})
-        counted = merge_counts(
-            each_shard(count_shard, _shards("Linking", corpus), linker.offline())
-        )
-    if not len(counted.keys):
+    vocabulary = sorted(phrases.tokens)
+    linker.learn(vocabulary)
+    new_concepts = dict(enumerate(new_phrases(phrases, linker), next_concept_id(graph)))
+    set_phrases = collocations(phrases) if parses else None
+    del phrases  # to free its counts before those of the pairs are made
+    linker.add({name: concept for concept, name in new_concepts.items()})
+
+    findings, is_slow = Findings(), parses and corpus.sentence_count >= _FEWEST_FOR_ALL_CORES
+    with shard_map(scheduler, is_slow=is_slow) as each_shard:
+        parts = _shards("Parsing" if parses else "Linking", corpus)
+        results = each_shard(_link_shard, parts, linker.offline(), set_phrases)
+        counted = merge_counts(_counts(results, findings))
+    if not len(counted.keys) and not findings.stated:
         sources = ", ".join(corpus.sources)
         lack = (
             "No two concepts of the graph occur together"
@@ -72,8 +86,27 @@ def link_corpus(graph: Graph, corpus: Corpus, scheduler: str | None = None) -> L
             else "No concept of the graph is named"
         )
         raise InputError(f"{lack} in {sources}. `kbc inspect` shows which phrases it finds.")
-    concepts = np.array(sorted(counted.concepts))
-    return LinkedCorpus(corpus, linker, vocabulary, new_concepts, counted, concepts)
+    concepts = np.array(sorted(counted.concepts), np.int64)
+    return LinkedCorpus(
+        corpus, linker, vocabulary, new_concepts, counted, concepts, findings if parses else None
+    )
+
+
+def _link_shard(
+    shard: list[Document], linker: Linker, set_phrases: frozenset[str] | None
+) -> tuple[CooccurrenceCounts, Findings]:
+    """Count a shard's pairs, and parse it unless `set_phrases` is None."""
+    found = Findings() if set_phrases is None else read_shard(shard, linker, set_phrases)
+    return count_shard(shard, linker), found
+
+
+def _counts(
+    results: Iterable[tuple[CooccurrenceCounts, Findings]], findings: Findings
+) -> Iterator[CooccurrenceCounts]:
+    """Yield each shard's counts, and add what parsing found in it to `findings`."""
+    for counted, found in results:
+        findings.update(found)
+        yield counted
 
 
 def _shards(activity: str, corpus: Corpus) -> Iterator[list[Document]]:

@@ -1,6 +1,7 @@
 """Find the mentions of the graph's concepts in tokenised sentences."""
 
 import copy
+import itertools
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -55,6 +56,11 @@ class Linker:
         """Return the mentions in each tokenised sentence, in the order in which they start."""
         self.learn(token for tokens in sentences for token in tokens)
         return [self._mentions(tokens) for tokens in sentences]
+
+    def named_by(self, words: Sequence[str]) -> list[int]:
+        """Return the concepts that are exactly these words, as written or by their lemmas."""
+        forms = (self._forms.get(word, (word,)) for word in words)
+        return [self._concepts[one] for one in itertools.product(*forms) if one in self._concepts]
 
     def offline(self) -> "Linker":
         """Return a copy that never asks the graph, and so can be sent to another process.

@@ -17,6 +17,9 @@ _COHESION = 0.15
 #: In at least this share of its documents, a phrase must be used as a noun: it must be the whole
 #: run of content words after a determiner.
 _AS_A_NOUN = 0.3
+_FEWEST_FOR_COLLOCATION = 3
+#: Two words are items of a list if they are this often joined by `and`, or in the other order.
+_AS_A_LIST = 0.1
 
 
 @dataclass
@@ -29,10 +32,14 @@ class PhraseCounts:
     #: For each word or phrase, the number of documents that use it as a noun.
     as_nouns: Counter[str] = field(default_factory=Counter)
 
+    #: For each two words, the number of documents that join them with `and` or a comma.
+    listed: Counter[str] = field(default_factory=Counter)
+
     def update(self, other: "PhraseCounts") -> None:
         self.tokens |= other.tokens
         self.named.update(other.named)
         self.as_nouns.update(other.as_nouns)
+        self.listed.update(other.listed)
 
 
 def count_phrases(documents: Iterable[Document]) -> PhraseCounts:
@@ -46,7 +53,20 @@ def count_phrases(documents: Iterable[Document]) -> PhraseCounts:
         counts.as_nouns.update(
             {_name(words) for is_noun, words in runs if is_noun and len(words) <= _LONGEST}
         )
+        counts.listed.update({pair for tokens in sentences for pair in _listed_pairs(tokens)})
     return counts
+
+
+def collocations(counts: PhraseCounts) -> frozenset[str]:
+    """Return the pairs of words that name one thing: `soy sauce`, but not `salt pepper`."""
+    named = counts.named
+    return frozenset(
+        name
+        for name, count in named.items()
+        if count >= _FEWEST_FOR_COLLOCATION and name.count(" ") == 1
+        if count >= _COHESION * min(named[lemma(word)] for word in name.split())
+        if counts.listed[name] + named[" ".join(name.split()[::-1])] < _AS_A_LIST * count
+    )
 
 
 def new_phrases(counts: PhraseCounts, linker: Linker) -> list[str]:
@@ -85,6 +105,12 @@ def _runs(tokens: Sequence[str]) -> Iterator[tuple[bool, tuple[str, ...]]]:
             if end > start:
                 yield start > 0 and tokens[start - 1] in DETERMINERS, tuple(tokens[start:end])
             start = end + 1
+
+
+def _listed_pairs(tokens: Sequence[str]) -> Iterator[str]:
+    for one, joint, other in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        if joint in ("and", ",", "or"):
+            yield from (_name((one, other)), _name((other, one)))
 
 
 def _names_in(words: tuple[str, ...]) -> Iterator[str]:

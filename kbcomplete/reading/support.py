@@ -7,7 +7,7 @@ import numpy as np
 
 from kbcomplete.reading.cooccurrence import count_pairs
 from kbcomplete.reading.linked_corpus import LinkedCorpus
-from kbcomplete.util.arrays import Array, Indices, find
+from kbcomplete.util.arrays import Array, Indices, Mask, find
 
 _STORED_AS = np.dtype("<i8")
 
@@ -33,6 +33,24 @@ class Support:
         """
         return self.not_yet_counted(pairs, [[]] * len(pairs), {})
 
+    def in_documents(
+        self,
+        numbers: Sequence[Indices],
+        counted: Sequence[Sequence[str]],
+        documents: Mapping[str, bytes],
+    ) -> Array:
+        """Return how many distinct documents in each array of `numbers` are not counted yet.
+
+        `counted` and `documents` are as for `not_yet_counted`.
+        """
+        lies_in = self._lying_in(documents)
+        gains = []
+        for its_numbers, names in zip(numbers, counted, strict=True):
+            masks = [self._is_repeat, *(lies_in[name] for name in names if name in lies_in)]
+            is_old = [mask[its_numbers] for mask in masks]
+            gains.append(len(its_numbers) - np.any(is_old, axis=0).sum())
+        return np.array(gains, int)
+
     def not_yet_counted(
         self, pairs: Indices, counted: Sequence[Sequence[str]], documents: Mapping[str, bytes]
     ) -> Array:
@@ -46,12 +64,8 @@ class Support:
         the total. So a corpus that is all new or all old needs no second count.
         """
         text, earlier = self._text, list(documents)
-        lies_in = [
-            find(np.frombuffer(documents[name], _STORED_AS), self._fingerprints)[0]
-            for name in earlier
-        ]
         kinds, part_of, sizes = np.unique(
-            np.column_stack([self._is_repeat, *lies_in]),
+            np.column_stack([self._is_repeat, *self._lying_in(documents).values()]),
             axis=0,
             return_inverse=True,
             return_counts=True,
@@ -68,3 +82,10 @@ class Support:
                 found, rows = find(in_part.keys, text.counted.keys[pairs])
                 total[found] += sign[found] * in_part.counts[rows[found]].sum(axis=1)
         return np.asarray(total)
+
+    def _lying_in(self, documents: Mapping[str, bytes]) -> dict[str, Mask]:
+        """Say for each earlier corpus which of this corpus's documents it holds."""
+        return {
+            name: find(np.frombuffer(fingerprints, _STORED_AS), self._fingerprints)[0]
+            for name, fingerprints in documents.items()
+        }

@@ -1,5 +1,7 @@
 """Render a candidate for the terminal. Text from a corpus or a graph is never read as markup."""
 
+from itertools import zip_longest
+
 from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
@@ -24,6 +26,7 @@ def card(
     """
     details = [
         fact.relation,
+        candidate.basis,
         f"confidence {candidate.confidence:.2f}",
         f"{candidate.support:,} document{'s' * (candidate.support != 1)}",
         *(f"new concept: {name}" for name in candidate.proposed),
@@ -45,12 +48,16 @@ def card(
         lines.append(Text(printable(f"Note: {note}"), "italic"))
     beside = [one for one in facts_beside(graph, fact) if one.relation in relations.numbers]
     known = [*(_sentence(one, relations) for one in beside), *candidate.paths]
+    evidence = [
+        marked(text, fact).append(printable(f"  ({source})") if source else "", "dim")
+        for text, source in zip_longest(candidate.evidence, candidate.sources)
+    ]
     for title, texts in (
-        ("Evidence", candidate.evidence),
-        ("The graph says", known or ["Nothing."]),
+        ("Evidence", evidence),
+        ("The graph says", [marked(text, fact) for text in known or ["Nothing."]]),
     ):
         lines.append(Text(f"\n{title}", "bold"))
-        lines += [Padding(marked(text, fact), (0, 0, 0, 2)) for text in texts]
+        lines += [Padding(text, (0, 0, 0, 2)) for text in texts]
     return Group(*lines)
 
 

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from kbcomplete.facts import Triple
 from kbcomplete.graph.importing.assertion_lines import assertion_line, assertion_uri
 from kbcomplete.relations import RelationSet
-from kbcomplete.util.plain_text import write_csv
+from kbcomplete.util.plain_text import as_row, write_csv
 
 Row = dict[str, Any]
 
@@ -22,7 +22,7 @@ CREDIT = (
 SHEET_COLUMNS = (
     *("decision", "head", "relation", "tail", "confidence", "note", "support", "evidence", "paths"),
     *("key", "status", "reviewer", "decided_at", "corrects", "run", "corpus", "model"),
-    *("license", "credit"),
+    *("license", "credit", "basis", "sources"),
 )
 
 _CONCEPTNET = "http://api.conceptnet.io"
@@ -54,13 +54,16 @@ def _write_conceptnet(file: TextIO, rows: Iterable[Row], relations: RelationSet)
             "surfaceStart": triple.head,
             "surfaceText": f"[[{triple.head}]] {wording} [[{triple.tail}]]",
             "weight": 1.0,
-            **{name: row[name] for name in ("confidence", "corpus", "decided_at", "credit")},
+            **{
+                name: row[name]
+                for name in ("confidence", "corpus", "decided_at", "credit", "basis")
+            },
         }
         file.write(assertion_line(triple, details))
 
 
 def _write_jsonl(file: TextIO, rows: Iterable[Row], relations: RelationSet) -> None:
-    file.writelines(json.dumps(row) + "\n" for row in rows)
+    file.writelines(json.dumps(row, default=as_row) + "\n" for row in rows)
 
 
 def _write_sheet(file: TextIO, rows: Iterable[Row], relations: RelationSet) -> None:
@@ -91,6 +94,7 @@ def _provenance(row: Row, parts: list[str]) -> Iterator[tuple[str, str]]:
     for name in row["corpus"]:
         yield f"{_TERMS}source", _literal(name)
     yield f"{_OWN}run", _literal(row["run"])
+    yield f"{_OWN}basis", _literal(row["basis"])
     yield f"{_OWN}confidence", f"{_literal(row['confidence'])}^^<{_XSD}double>"
 
 

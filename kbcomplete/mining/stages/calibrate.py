@@ -2,7 +2,9 @@
 
 from kbcomplete.judge.combination import ASKED, MINED, combined
 from kbcomplete.mining.shortlist import POPULARITY
+from kbcomplete.mining.statement_odds import OPINIONS, chances
 from kbcomplete.mining.table import CandidateTable, Context
+from kbcomplete.util.arrays import Array
 
 
 def discount_rare_concepts(table: CandidateTable, context: Context) -> CandidateTable:
@@ -22,7 +24,7 @@ def discount_rare_concepts(table: CandidateTable, context: Context) -> Candidate
 
 
 def calibrate(table: CandidateTable, context: Context) -> CandidateTable:
-    """Add the columns `estimate` and `confidence`, from the score and the verdict if there is one.
+    """Add the columns `estimate` and `confidence`, from the opinions that the table has so far.
 
     The confidence follows reviewers' decisions once enough exist, except in a raw ranking.
     """
@@ -31,7 +33,17 @@ def calibrate(table: CandidateTable, context: Context) -> CandidateTable:
         names = [context.relations[number].name for number in table["relation"].tolist()]
         origin = ASKED if context.selection.answers_question else MINED
         estimate = combined(table["verdict"], table["score"], names, origin)
+    if table.is_stated.any():
+        estimate = estimate.astype(float)
+        estimate[table.is_stated] = stated_chances(table.take(table.is_stated), context)
     if context.selection.unfiltered:
         return table.with_columns(estimate=estimate, confidence=estimate)
     confidence = context.calibration.confidence(estimate, table["relation"])
     return table.with_columns(estimate=estimate, confidence=confidence)
+
+
+def stated_chances(table: CandidateTable, context: Context) -> Array:
+    """Return the chance that each row of a table of stated triples is true."""
+    statements = context.reading.statements if context.reading else []
+    opinions = {name: table[name] for name in OPINIONS if name in table}
+    return chances([statements[row] for row in table["statement"].tolist()], opinions)

@@ -1,19 +1,24 @@
 """Adds the reasons for each candidate: paths in the graph, and sentences of the corpus."""
 
+import functools
+import itertools
 from collections.abc import Iterable
 
 import numpy as np
 
-from kbcomplete.facts import Triple
+from kbcomplete.facts import EvidenceSource, Triple
 from kbcomplete.features.subgraph import Subgraph
 from kbcomplete.mining.protected_groups import names_a_group
-from kbcomplete.mining.table import CandidateTable, Context
+from kbcomplete.mining.statement_odds import best_passages
+from kbcomplete.mining.table import NOT_STATED, CandidateTable, Context
 from kbcomplete.reading.evidence import Evidence
 from kbcomplete.reading.support import Support
 from kbcomplete.relations import RelationSet
 from kbcomplete.util.arrays import Array, PairKeys, ranges
 
-MOST_PATHS = 3
+MOST_PATHS = MOST_TEXTS = 3
+#: A corpus may repeat one caption many thousand times, so only this many are looked at.
+_MOST_COMPARED = 50
 
 
 def add_paths(table: CandidateTable, context: Context) -> CandidateTable:
@@ -23,20 +28,56 @@ def add_paths(table: CandidateTable, context: Context) -> CandidateTable:
 
 
 def add_evidence(table: CandidateTable, context: Context) -> CandidateTable:
-    """Where there is a corpus, add the columns `support` and `evidence`."""
+    """Where there is a corpus, add the columns `support`, `evidence` and `sources`.
+
+    If the corpus was parsed, also add `documents`: the numbers of those that `support` counts.
+    """
     if not (text := context.subgraph.inputs.text):
         return table
-    keys, pair_of_row = np.unique(table.pair_keys(), return_inverse=True)
-    counted = np.searchsorted(text.counted.keys, keys)
-    evidence = Evidence(text.corpus, text.counted.mention_pairs[counted])
     names = [context.relations[number].name for number in table["relation"].tolist()]
+    if context.reading:
+        rows = zip(*(table[name].tolist() for name in ("statement", "head", "tail")), strict=True)
+        passages = [
+            best_passages(context.reading.statements[statement])
+            if statement != NOT_STATED
+            else context.reading.meetings.passages(head, relation, tail)
+            for (statement, head, tail), relation in zip(rows, names, strict=True)
+        ]
+        documents = [
+            np.unique(text.corpus.document_of[[one.first for one in its]]) for its in passages
+        ]
+        support = Support(text).in_documents(documents, [[]] * len(table), {})
+        table = table.with_columns(documents=_column(documents))
+    else:
+        keys, pair_of_row = np.unique(table.pair_keys(), return_inverse=True)
+        counted = np.searchsorted(text.counted.keys, keys)
+        evidence = Evidence(text.corpus, text.counted.mention_pairs[counted])
+        passages = list(map(evidence.of, pair_of_row.tolist(), names))
+        support = Support(text).of(counted)[pair_of_row]
+    quote = functools.lru_cache(maxsize=1 << 17)(text.corpus.quote)
+    quoted = [_distinct(map(quote, its)) for its in passages]
     return table.with_columns(
-        support=Support(text).of(counted)[pair_of_row],
-        evidence=_column(map(evidence.of, pair_of_row.tolist(), names)),
+        support=support,
+        evidence=_column(list(one) for one in quoted),
+        sources=_column(list(one.values()) for one in quoted),
     )
 
 
-def _column(lists: Iterable[list[str]]) -> Array:
+def _distinct(quotes: Iterable[tuple[str, EvidenceSource]]) -> dict[str, EvidenceSource]:
+    """Return the first few different texts with their sources, each from another document."""
+    kept: dict[str, EvidenceSource] = {}
+    for text, source in itertools.islice(quotes, _MOST_COMPARED):
+        is_told = any(
+            (source.file, source.document) == (one.file, one.document) for one in kept.values()
+        )
+        if text not in kept and not is_told:
+            kept[text] = source
+        if len(kept) == MOST_TEXTS:
+            break
+    return kept
+
+
+def _column(lists: Iterable[object]) -> Array:
     """Return a one-dimensional array with a list in each cell."""
     return np.fromiter(lists, object)
 

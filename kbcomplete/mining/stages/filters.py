@@ -5,7 +5,7 @@ import numpy as np
 from kbcomplete.corpus.words import FUNCTION_WORDS, lemma, word_set
 from kbcomplete.mining.protected_groups import names_a_group
 from kbcomplete.mining.table import CandidateTable, Context
-from kbcomplete.util.arrays import run_starts
+from kbcomplete.util.arrays import find, run_starts
 
 #: These are true of nearly anything, or nearly anything is true of them.
 _VAGUE = word_set(
@@ -33,6 +33,21 @@ def drop_unusable_concepts(table: CandidateTable, context: Context) -> Candidate
     degrees = dict(zip(names, context.subgraph.degrees.tolist(), strict=True))
     is_usable = np.array([_is_usable(name, degrees) for name in names])
     return table.take(np.flatnonzero(is_usable[context.ends(table)].all(axis=1)))
+
+
+def drop_unmet_pairs(table: CandidateTable, context: Context) -> CandidateTable:
+    """In a parsed corpus, drop the pairs that never meet as whole phrases in an assertion."""
+    if not context.reading:
+        return table
+    return table.take(find(context.reading.meetings.pairs(), table.pair_keys())[0])
+
+
+def drop_unsuited_mentions(table: CandidateTable, context: Context) -> CandidateTable:
+    """In a parsed corpus, drop the triples whose ends meet only in the wrong parts of speech."""
+    if not context.reading:
+        return table
+    triples = (table["head"], table["relation"], table["tail"])
+    return table.take(context.reading.meetings.suit(*triples, context.relations))
 
 
 def drop_linked_pairs(table: CandidateTable, context: Context) -> CandidateTable:
@@ -76,10 +91,15 @@ def keep_best_of_pair(table: CandidateTable, context: Context) -> CandidateTable
     return table.take(measure == best)
 
 
+def is_worth_a_fact(name: str) -> bool:
+    """Say whether a concept is neither a vague word nor a protected group."""
+    is_vague = all(word in FUNCTION_WORDS or word in _VAGUE for word in map(lemma, name.split()))
+    return not (is_vague or names_a_group(name))
+
+
 def _is_usable(name: str, degrees: dict[str, int]) -> bool:
     *first, last = name.split()
     singular = " ".join([*first, lemma(last)])
     # A plural is needless if its singular has more facts. That drops `trees`, but not `scissors`.
     is_plural = last.endswith("s") and degrees.get(singular, -1) > degrees[name]
-    is_vague = all(word in FUNCTION_WORDS or word in _VAGUE for word in map(lemma, name.split()))
-    return not (is_plural or is_vague or names_a_group(name))
+    return not is_plural and is_worth_a_fact(name)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from kbcomplete.features.pairs import Pairs
+from kbcomplete.mining.stages.filters import drop_unsuited_mentions
 from kbcomplete.mining.table import CandidateTable, Context
 from kbcomplete.reading.linked_corpus import LinkedCorpus
 from kbcomplete.util.arrays import ConceptIds, Indices, PairKeys, find
@@ -20,12 +21,22 @@ def cooccurring_pairs(text: LinkedCorpus, among: PairKeys | None = None) -> Cand
     return CandidateTable.of_pairs(pairs.keys[np.argsort(pairs.windows(), kind="stable")])
 
 
-def pending_in_corpus(context: Context, besides: CandidateTable) -> CandidateTable:
-    """Propose the graph's pending candidates whose ends co-occur, except those in `besides`."""
+def stated_triples(context: Context) -> CandidateTable:
+    """Propose what the corpus states."""
+    statements = context.reading.statements if context.reading else []
+    table = CandidateTable.of_triples(*context.numbered(one.triple for one in statements).T)
+    return table.with_columns(statement=np.arange(len(statements), dtype=np.int32))
+
+
+def pending_in_corpus(context: Context) -> CandidateTable:
+    """Propose the graph's pending candidates for which the corpus has evidence."""
     pending = {triple for triple, stored in context.stored.items() if stored.status == "pending"}
-    others = sorted(pending.difference(context.triples(besides)))
+    stated = stated_triples(context)
+    restated = stated.take(np.array([one in pending for one in context.triples(stated)], bool))
+    others = sorted(pending.difference(context.triples(restated)))
     table = CandidateTable.of_triples(*context.numbered(others).T)
-    return table.take(find(context.text.counted.keys, table.pair_keys())[0])
+    table = table.take(find(context.text.counted.keys, table.pair_keys())[0])
+    return CandidateTable.concatenate([restated, drop_unsuited_mentions(table, context)])
 
 
 def all_triples(heads: ConceptIds, relations: Indices, tails: ConceptIds) -> CandidateTable:

@@ -85,7 +85,7 @@ def _scored_batches(keys: PairKeys, context: Context) -> Iterator[tuple[Indices,
     if context.selection.answers_question:
         return _score_without_own_edges(subgraph, network, keys)
     if text and context.model.reads_text:
-        return score_pairs(subgraph, network, Pairs.from_corpus(text.counted, keys))
+        return score_pairs(subgraph, network, Pairs.with_any_text(text.counted, keys))
     return score_pairs(subgraph, network, Pairs.without_text(keys))
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from kbcomplete.facts import STATED
 from kbcomplete.graph.fact_index import FactIndex
 from kbcomplete.mining.table import CandidateTable, Context
 from kbcomplete.util.progress import log
@@ -12,6 +13,7 @@ def apply_threshold(table: CandidateTable, context: Context) -> CandidateTable:
     selection = context.selection
     by_relation = [selection.threshold(relation.name) for relation in context.relations]
     thresholds = np.array(by_relation)[table["relation"]]
+    thresholds[table.is_stated] = selection.stated_threshold
     passes = table[selection.measure] >= thresholds
     if lost := int((~passes & (table["estimate"] >= thresholds)).sum()):
         log.warning(
@@ -32,6 +34,12 @@ def drop_decided(table: CandidateTable, context: Context) -> CandidateTable:
     return table.take(~is_decided)
 
 
+def keep_basis(table: CandidateTable, context: Context) -> CandidateTable:
+    """Keep only the stated or only the inferred triples, if the user asks for one kind."""
+    basis = context.selection.basis
+    return table if basis is None else table.take(table.is_stated == (basis == STATED))
+
+
 def rank(table: CandidateTable, context: Context) -> CandidateTable:
     """Sort by confidence, the highest first. Equal ones keep their order."""
     return table.take(np.argsort(-table["confidence"], kind="stable"))
@@ -39,16 +47,16 @@ def rank(table: CandidateTable, context: Context) -> CandidateTable:
 
 def keep_top(table: CandidateTable, context: Context) -> CandidateTable:
     """Keep the first `top` rows."""
-    return table.take(slice(context.selection.top))
+    return table.take(slice(context.selection.most))
 
 
 def bounded(parts: list[CandidateTable], context: Context) -> list[CandidateTable]:
     """Drop the rows of an unfiltered ranking that can no longer reach its top, to save memory.
 
-    A filtered table has one row a pair at most. It is left whole, as `diversify` may reach any row.
+    A filtered table has one row a pair at most. It is left whole, as the queue may reach any row.
     So is one that has yet to be judged.
     """
-    needed = context.selection.top + len(context.stored)
+    needed = context.selection.most + len(context.stored)
     if context.judge or not context.selection.unfiltered or sum(map(len, parts)) <= 2 * needed:
         return parts
     table = CandidateTable.concatenate(parts)

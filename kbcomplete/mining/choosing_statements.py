@@ -1,0 +1,45 @@
+"""Chooses the statements that are worth embedding, scoring and judging, by their text alone."""
+
+import functools
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from kbcomplete.facts import Triple
+from kbcomplete.mining.protected_groups import personifies_a_colour
+from kbcomplete.mining.repeats import restates
+from kbcomplete.mining.stages.filters import is_worth_a_fact
+from kbcomplete.mining.statement_odds import chances
+from kbcomplete.reading.statements import Statement
+from kbcomplete.settings import LOWEST_STATED_CHANCE, Selection
+
+
+def usable_statements(statements: Sequence[Statement]) -> list[Statement]:
+    """Drop those about a vague word or a protected group, and those that say the same twice."""
+    is_usable = functools.cache(is_worth_a_fact)
+    return [
+        one
+        for one in statements
+        if is_usable(one.triple.head) and is_usable(one.triple.tail)
+        if not (restates(one.triple) or personifies_a_colour(one.triple))
+    ]
+
+
+def likeliest_statements(
+    statements: Sequence[Statement], selection: Selection, pending: Collection[Triple]
+) -> list[Statement]:
+    """Keep as many as the judge's budget allows, and those that are `pending` candidates."""
+    wanted = [
+        one
+        for one in usable_statements(statements)
+        if not selection.relations or one.triple.relation in selection.relations
+        if selection.new_concepts
+        or not (one.features["head is new"] or one.features["tail is new"])
+    ]
+    by_text = chances(wanted, {})
+    best = np.argsort(-by_text, kind="stable")[: selection.most_judged]
+    lowest = min(
+        LOWEST_STATED_CHANCE, 1 if selection.min_confidence is None else selection.min_confidence
+    )
+    chosen = {wanted[row].triple for row in best[by_text[best] >= lowest].tolist()}
+    return [one for one in statements if one.triple in chosen or one.triple in pending]

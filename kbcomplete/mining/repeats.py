@@ -1,0 +1,103 @@
+"""Recognises a triple that says nothing more than another one does, or than its own words do."""
+
+import functools
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from kbcomplete.corpus.words import FUNCTION_WORDS, lemma
+from kbcomplete.facts import Triple
+from kbcomplete.reading.stems import stem, stems
+from kbcomplete.util.arrays import Array
+
+#: These say the same as another relation does: that relation, and whether the ends change places.
+_SAME_AS = {
+    "PartOf": ("HasA", True),
+    "CapableOf": ("UsedFor", False),
+    "HasFirstSubevent": ("HasSubevent", False),
+    "HasLastSubevent": ("HasSubevent", False),
+}
+#: A phrase is compared with this many others at most, which keeps the cost linear around a hub.
+_MOST_COMPARED = 300
+Words = tuple[str, ...]
+
+
+class PlainForm(NamedTuple):
+    """A triple without its inflections, which its near duplicates have in common."""
+
+    head: Words
+    relation: str
+    tail: Words
+
+
+def plain_form(triple: Triple) -> PlainForm:
+    """Return what `dogs CapableOf barking` and `dog CapableOf bark` share."""
+    head, relation, tail = _as_usual_relation(triple)
+    return PlainForm(uninflected(head), relation, uninflected(tail))
+
+
+@functools.lru_cache(maxsize=1 << 18)
+def uninflected(name: str) -> Words:
+    """Return a name's content words without their inflections. A `painter` stays no `paint`."""
+    words = [word for word in name.split() if word not in FUNCTION_WORDS] or name.split()
+    return tuple(stem(word) if word.endswith(("ing", "ed")) else lemma(word) for word in words)
+
+
+def restates(triple: Triple) -> bool:
+    """Say whether one end only repeats words of the other, as in `golf ball IsA ball`.
+
+    In `beat egg HasPrerequisite crack egg` they share a word, but each has one of its own.
+    """
+    head, tail = set(stems(triple.head)), set(stems(triple.tail))
+    return head <= tail or tail <= head
+
+
+class Listed:
+    """Holds facts, and says whether another is a rewording or a vaguer form of one of them.
+
+    `vectors` has a unit vector in each row. A triple comes with the rows of its head and its tail.
+    Two phrases are synonyms if their cosine is at least `synonymous`.
+    """
+
+    def __init__(self, vectors: Array, synonymous: float) -> None:
+        self._vectors, self._synonymous = vectors, synonymous
+        self._covered: set[PlainForm] = set()
+        #: For one end of a fact with its relation and its side, the rows of the other ends.
+        self._others: defaultdict[tuple[Words, str, int], list[int]] = defaultdict(list)
+
+    def add(self, triple: Triple, rows: tuple[int, int], *, is_true: bool = True) -> None:
+        """List a triple. One that is not true stands in only for its rewordings."""
+        head, relation, tail = form = plain_form(triple)
+        self._covered.add(form)
+        # `playing music` covers `playing`, and `frying pan` covers `pan`.
+        for cut in range(1, len(tail) if is_true else 0):
+            self._covered |= {form._replace(tail=tail[:cut]), form._replace(tail=tail[cut:])}
+        head_row, tail_row = _in_usual_order(triple, rows)
+        self._others[head, relation, 0].append(tail_row)
+        self._others[tail, relation, 1].append(head_row)
+
+    def covers(self, triple: Triple, rows: tuple[int, int]) -> bool:
+        head, relation, tail = form = plain_form(triple)
+        if form in self._covered:
+            return True
+        head_row, tail_row = _in_usual_order(triple, rows)
+        return any(
+            others
+            and np.max(self._vectors[others[:_MOST_COMPARED]] @ self._vectors[row])
+            >= self._synonymous
+            for others, row in (
+                (self._others.get((head, relation, 0)), tail_row),
+                (self._others.get((tail, relation, 1)), head_row),
+            )
+        )
+
+
+def _as_usual_relation(triple: Triple) -> Triple:
+    relation, is_reversed = _SAME_AS.get(triple.relation, (triple.relation, False))
+    head, tail = triple[::2][:: -1 if is_reversed else 1]
+    return Triple(head, relation, tail)
+
+
+def _in_usual_order(triple: Triple, rows: tuple[int, int]) -> tuple[int, int]:
+    return (rows[1], rows[0]) if _SAME_AS.get(triple.relation, ("", False))[1] else rows
