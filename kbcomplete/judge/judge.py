@@ -58,9 +58,10 @@ class Judge:
         return Judge(QUICK_JUDGE, self._device) if is_default else None
 
     @cached_property
-    def for_statements(self) -> "Judge":
-        """The quick judge with the probe that has learned from triples which captions state."""
-        return Judge(QUICK_JUDGE, self._device, STATEMENT_PROBE)
+    def statement_screener(self) -> "Judge | None":
+        """The quick judge with its probe for stated triples, unless another model is the judge."""
+        is_shipped = self._files.identity in SHIPPED_PROBES
+        return Judge(QUICK_JUDGE, self._device, STATEMENT_PROBE) if is_shipped else None
 
     def verdicts(self, triples: Sequence[Triple], relations: RelationSet) -> list[float]:
         """Return the log odds that each triple is true."""

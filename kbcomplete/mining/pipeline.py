@@ -56,7 +56,8 @@ SHORTLISTING_STAGES: list[Stage] = [
 ]
 #: These run on one round of the shortlist at a time, and leave those that are likely enough.
 JUDGING_STAGES: list[Stage] = [
-    judge.screen,
+    judge.screen_guesses,
+    judge.screen_statements,
     judge.add_verdicts,
     calibrate.calibrate,
     select.apply_threshold,

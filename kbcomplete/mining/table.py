@@ -13,7 +13,7 @@ from kbcomplete.graph.fact_index import FactIndex
 from kbcomplete.judge.judge import Judge
 from kbcomplete.mining.reviewer_calibration import ReviewerCalibration
 from kbcomplete.reading.linked_corpus import LinkedCorpus
-from kbcomplete.reading.statements import Reading
+from kbcomplete.reading.statements import Reading, Statement
 from kbcomplete.relations import RelationSet
 from kbcomplete.settings import Selection
 from kbcomplete.training.graph_model.obtaining import Model
@@ -36,7 +36,7 @@ class CandidateTable:
     | `statement` | an index into the reading's statements, or NOT_STATED | `propose` |
     | `is_suggested` | whether the judge's model offered the open end | `predict` |
     | `score` | the graph model's own number | `score` |
-    | `screening` | the quick judge's log odds that the triple is true | `judge` |
+    | `screening` | the quick judge's log odds that a stated triple is true | `judge` |
     | `verdict` | the judge's log odds that the triple is true | `judge` |
     | `estimate` | the chance of being true, from the columns so far | `calibrate` |
     | `confidence` | the estimate, adjusted to decisions. It sets the rank | `calibrate` |
@@ -135,6 +135,11 @@ class Context:
             if head in ids and tail in ids
         ]
         return np.array(rows, np.int64).reshape(-1, 3)
+
+    def statements(self, table: CandidateTable) -> list[Statement]:
+        """Return the statement of each row of a table of stated triples."""
+        statements = self.reading.statements if self.reading else []
+        return [statements[row] for row in table["statement"].tolist()]
 
     def triples(self, table: CandidateTable) -> list[Triple]:
         """Return each row as a triple of names. A symmetric one is in its canonical order."""

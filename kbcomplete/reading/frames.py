@@ -13,10 +13,10 @@ from kbcomplete.corpus.words import word_set
 from kbcomplete.reading import clauses
 from kbcomplete.reading.clauses import Generality, is_verb
 from kbcomplete.reading.inflection import base_form, is_verb_form, singular
+from kbcomplete.reading.lexicon import Lexicon
 from kbcomplete.reading.mood import Mood
 from kbcomplete.reading.parser import Parse
 from kbcomplete.reading.phrases import (
-    IsUnit,
     Kind,
     Phrase,
     Phrases,
@@ -50,6 +50,8 @@ _PRONOUNS = word_set("it them they")
 #: These join a verb to make one predicate: `have_ability`, `make_want`.
 IDIOM_WORDS = word_set("part ability power rise urge desire craving aversion want happen")
 _CAUSATIVES = word_set("make cause leave help let allow enable tempt prompt inspire")
+#: In `a game of croquet`, what follows `of` is one of these.
+_GAMES = word_set("game sport dance art hobby")
 _WANTING = word_set("want feel long crave eager")
 _FIRST, _LAST = word_set("first initial opening"), word_set("last final closing")
 #: In these actions, a word that is otherwise vague says what is done.
@@ -76,9 +78,9 @@ class ReadSentence:
     `topic` is what a pronoun that is the subject stands for: the previous sentence's subject.
     """
 
-    def __init__(self, parse: Parse, is_unit: IsUnit, topic: Sequence[Phrase] = ()) -> None:
+    def __init__(self, parse: Parse, lexicon: Lexicon, topic: Sequence[Phrase] = ()) -> None:
         self._parse, self._topic = parse, [one._replace(position=-1) for one in topic]
-        self.phrases, self.mood = Phrases(parse, is_unit), Mood(parse.tokens)
+        self.phrases, self.mood = Phrases(parse, lexicon), Mood(parse.tokens)
         self.length = len(parse.tokens)
         self.frames = [frame for token in parse.tokens for frame in self._frames(token)]
 
@@ -214,7 +216,9 @@ class ReadSentence:
         roles["self"] = [thing]
         if is_measure and word not in CONTAINERS:
             roles["self"] = self._meant([noun])
-        if is_measure:
+        if word in _GAMES:
+            roles["instance"], roles["self"] = roles.pop("of", []), [thing]
+        elif is_measure:
             roles["content"] = roles.pop("of", [])
         roles["poss"] = self._meant(children(noun, "poss"))
         roles["adj"] = self._adjectives(noun)

@@ -13,8 +13,9 @@ from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.fact_index import FactIndex
 from kbcomplete.reading.cluster import shard_map
 from kbcomplete.reading.cooccurrence import CooccurrenceCounts, count_shard, merge_counts, shards
+from kbcomplete.reading.lexicon import Lexicon
 from kbcomplete.reading.linking import Linker
-from kbcomplete.reading.new_phrases import PhraseCounts, collocations, count_phrases, new_phrases
+from kbcomplete.reading.new_phrases import PhraseCounts, count_phrases, new_phrases
 from kbcomplete.reading.parser import parser_folder
 from kbcomplete.reading.shard_reading import Findings, read_shard
 from kbcomplete.util.arrays import ConceptIds
@@ -69,14 +70,15 @@ def link_corpus(
     vocabulary = sorted(phrases.tokens)
     linker.learn(vocabulary)
     new_concepts = dict(enumerate(new_phrases(phrases, linker), next_concept_id(graph)))
-    set_phrases = collocations(phrases) if parses else None
-    del phrases  # to free its counts before those of the pairs are made
     linker.add({name: concept for concept, name in new_concepts.items()})
+    offline = linker.offline()
+    lexicon = Lexicon(offline, phrases) if parses else None
+    del phrases  # to free its counts before those of the pairs are made
 
     findings, is_slow = Findings(), parses and corpus.sentence_count >= _FEWEST_FOR_ALL_CORES
     with shard_map(scheduler, is_slow=is_slow) as each_shard:
         parts = _shards("Parsing" if parses else "Linking", corpus)
-        results = each_shard(_link_shard, parts, linker.offline(), set_phrases)
+        results = each_shard(_link_shard, parts, offline, lexicon)
         counted = merge_counts(_counts(results, findings))
     if not len(counted.keys) and not findings.stated:
         sources = ", ".join(corpus.sources)
@@ -93,10 +95,10 @@ def link_corpus(
 
 
 def _link_shard(
-    shard: list[Document], linker: Linker, set_phrases: frozenset[str] | None
+    shard: list[Document], linker: Linker, lexicon: Lexicon | None
 ) -> tuple[CooccurrenceCounts, Findings]:
-    """Count a shard's pairs, and parse it unless `set_phrases` is None."""
-    found = Findings() if set_phrases is None else read_shard(shard, linker, set_phrases)
+    """Count a shard's pairs, and parse it if there is a lexicon."""
+    found = read_shard(shard, lexicon) if lexicon else Findings()
     return count_shard(shard, linker), found
 
 

@@ -13,13 +13,10 @@ FEWEST_DOCUMENTS = 5
 #: A new phrase has at most this many words.
 _LONGEST = 3
 #: A phrase must occur in at least this share of the documents that have its rarest word.
-_COHESION = 0.15
+COHESION = 0.15
 #: In at least this share of its documents, a phrase must be used as a noun: it must be the whole
 #: run of content words after a determiner.
 _AS_A_NOUN = 0.3
-_FEWEST_FOR_COLLOCATION = 3
-#: Two words are items of a list if they are this often joined by `and`, or in the other order.
-_AS_A_LIST = 0.1
 
 
 @dataclass
@@ -57,18 +54,6 @@ def count_phrases(documents: Iterable[Document]) -> PhraseCounts:
     return counts
 
 
-def collocations(counts: PhraseCounts) -> frozenset[str]:
-    """Return the pairs of words that name one thing: `soy sauce`, but not `salt pepper`."""
-    named = counts.named
-    return frozenset(
-        name
-        for name, count in named.items()
-        if count >= _FEWEST_FOR_COLLOCATION and name.count(" ") == 1
-        if count >= _COHESION * min(named[lemma(word)] for word in name.split())
-        if counts.listed[name] + named[" ".join(name.split()[::-1])] < _AS_A_LIST * count
-    )
-
-
 def new_phrases(counts: PhraseCounts, linker: Linker) -> list[str]:
     """Return, sorted, the recurring words and phrases that `linker` links to no concept.
 
@@ -79,7 +64,7 @@ def new_phrases(counts: PhraseCounts, linker: Linker) -> list[str]:
 
     def is_a_unit(name: str) -> bool:
         rarest = min(named[lemma(word)] for word in name.split())
-        return as_nouns[name] >= _AS_A_NOUN * named[name] and named[name] >= _COHESION * rarest
+        return as_nouns[name] >= _AS_A_NOUN * named[name] and named[name] >= COHESION * rarest
 
     recurring = [
         name

@@ -1,11 +1,12 @@
 """Find the whole phrases of a parsed sentence: its things, its actions and its qualities."""
 
 import enum
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from kbcomplete.corpus.words import FUNCTION_WORDS, word_set
 from kbcomplete.reading import inflection
+from kbcomplete.reading.lexicon import Lexicon
 from kbcomplete.reading.parser import Parse
 from kbcomplete.reading.word_classes import (
     COMPOUND_HEADS,
@@ -17,9 +18,6 @@ from kbcomplete.reading.word_classes import (
 
 if TYPE_CHECKING:
     from spacy.tokens import Token
-
-#: A function that says whether some words name one thing, as `hot dog` does and `hot pan` does not.
-IsUnit = Callable[[Sequence[str]], bool]
 
 _LONGEST_COMPOUND = 3
 #: Anything longer is no word, and no part of a concept's name.
@@ -61,8 +59,9 @@ class Phrase(NamedTuple):
 class Phrases:
     """The phrases of one sentence, by the tokens that head them."""
 
-    def __init__(self, parse: Parse, is_unit: IsUnit) -> None:
-        self._tokens, self._is_unit = parse.tokens, is_unit
+    def __init__(self, parse: Parse, lexicon: Lexicon) -> None:
+        self._tokens, self._lexicon = parse.tokens, lexicon
+        self._is_command = parse.is_command
         # Recipes and spoken instructions often list things with no commas between them.
         self._may_list = parse.is_command and all(one.text != "," for one in parse.tokens)
         #: For each token in a run of nouns, the things that the run names.
@@ -86,7 +85,10 @@ class Phrases:
         is_measure = word in MEASURES or word in CONTAINERS or noun.pos_ == "NUM"
         if is_measure and (measured := objects_of(noun, "of")):
             return [one for token in measured for one in self.meant(token)]
-        return self.things(noun)
+        # The parser reads the list `salt and lemon juice` as it would `salt and pepper shaker`.
+        joined = (one for one in noun.lefts if one.dep_ == "nmod" and children(one, "cc"))
+        others = [thing for one in joined if self._is_command for thing in self.things(one)]
+        return others + self.things(noun)
 
     def as_action(self, noun: "Token") -> list[Phrase]:
         """Return the action that a noun may also be read as: `cooking`, `boiling water`."""
@@ -95,7 +97,9 @@ class Phrases:
         found = []
         for thing in self.things(noun):
             first, *others = thing.written
-            if inflection.is_gerund(first) and not (others and self._is_unit(thing.written)):
+            if inflection.is_gerund(first) and not (
+                others and self._lexicon.is_one_name(thing.written)
+            ):
                 name = " ".join([inflection.base_form(first), *thing.name.split()[1:]])
                 found.append(thing._replace(kind=Kind.ACTION, name=name))
         return found
@@ -140,7 +144,9 @@ class Phrases:
         while run and run[-1].tag_ not in _NOUN_TAGS:
             run = run[:-1]
         nouns = sum(token.tag_ in _NOUN_TAGS for token in run)
-        is_list = self._may_list and (nouns > 2 or any(one.tag_ == "NNS" for one in run[:-1]))
+        goes_on = bool(run) and self._tokens[run[-1].i + 1 : run[-1].i + 2].text == "and"
+        is_long = nouns > 2 or goes_on or any(one.tag_ == "NNS" for one in run[:-1])
+        is_list = self._may_list and is_long
         things: list[Phrase] = []
         while run:
             size = self._compound_size(run, is_list)
@@ -160,13 +166,15 @@ class Phrases:
         """Return how many of a run's last tokens make up one name."""
         words = [token.lower_ for token in run]
         for size in range(min(len(run), _LONGEST_COMPOUND), 1, -1):
-            if words[-size] not in _NEVER_IN_COMPOUNDS and self._is_unit(words[-size:]):
+            if words[-size] not in _NEVER_IN_COMPOUNDS and self._lexicon.is_one_name(words[-size:]):
                 return size
         if len(run) == 1 or words[-2] in MATERIALS or words[-2] in INCIDENTAL_ADJECTIVES:
             return 1
-        if is_list:
-            binds = inflection.singular(words[-1]) in COMPOUND_HEADS
-            return 1 + (binds and run[-2].tag_ != "NNS")
+        binds = inflection.singular(words[-1]) in COMPOUND_HEADS
+        if is_list and (
+            run[-2].tag_ == "NNS" or (self._lexicon.is_listed(words[-2]) and not binds)
+        ):
+            return 1
         is_noun = run[-2].tag_ in _NOUN_TAGS or run[-2].dep_ == "compound" or run[-2].tag_ == "VBG"
         return 1 + (is_noun and inflection.singular(words[-2]) not in MEASURES)
 

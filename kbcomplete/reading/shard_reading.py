@@ -9,20 +9,17 @@ from typing import NamedTuple
 import numpy as np
 
 from kbcomplete.corpus.documents import Document, Passage
-from kbcomplete.corpus.words import lemma, word_set
 from kbcomplete.reading.frames import Frame, ReadSentence
 from kbcomplete.reading.inflection import is_gerund
+from kbcomplete.reading.lexicon import Lexicon
 from kbcomplete.reading.linking import Linker
 from kbcomplete.reading.parser import parse
 from kbcomplete.reading.phrases import Kind, Phrase
-from kbcomplete.reading.word_classes import INCIDENTAL_ADJECTIVES
 from kbcomplete.reading.wordings import facts_in, says_something, speaks_in_general
 from kbcomplete.util.arrays import Array
 
 #: The parses of this many sentences are in memory at once.
 _SENTENCES_AT_ONCE = 500
-#: However often a corpus has `hot pan`, it is still a pan.
-_STATES = INCIDENTAL_ADJECTIVES | word_set("hot cold warm cool fresh dry wet clean dirty empty")
 
 
 class End(NamedTuple):
@@ -86,14 +83,8 @@ class Findings:
         self.lengths += later.lengths
 
 
-def read_shard(shard: Sequence[Document], linker: Linker, collocations: frozenset[str]) -> Findings:
-    """Parse a shard's sentences, and collect what they say. `linker` knows all of their words."""
-
-    def is_unit(words: Sequence[str]) -> bool:
-        is_collocation = " ".join([*words[:-1], lemma(words[-1])]) in collocations
-        is_set_phrase = is_collocation and not (words[0] in _STATES or words[0].endswith("ed"))
-        return is_set_phrase or bool(linker.named_by(words))
-
+def read_shard(shard: Sequence[Document], lexicon: Lexicon) -> Findings:
+    """Parse a shard's sentences, and collect what they say."""
     texts = [text for document in shard for text in document.sentences]
     parses = itertools.chain.from_iterable(
         parse(texts[start : start + _SENTENCES_AT_ONCE])
@@ -104,14 +95,16 @@ def read_shard(shard: Sequence[Document], linker: Linker, collocations: frozense
         named: set[End] = set()
         topic: list[Phrase] = []
         for number, _ in enumerate(document.sentences, document.first_sentence):
-            sentence = ReadSentence(next(parses), is_unit, topic)
+            sentence = ReadSentence(next(parses), lexicon, topic)
             topic = sentence.topic()
             found.lengths.append(sentence.length)
             for phrase in sentence.mentions():
                 named.add(_end(phrase))
                 if phrase.kind is Kind.THING:
                     found.numbers[phrase.name, phrase.name != " ".join(phrase.written)] += 1
-                mentions += [(number, *one, phrase.position) for one in _concepts(phrase, linker)]
+                mentions += [
+                    (number, *one, phrase.position) for one in _concepts(phrase, lexicon.linker)
+                ]
             for frame in sentence.frames:
                 _collect(frame, number, sentence.length, found)
         found.documents.update(named)

@@ -32,6 +32,12 @@ class Statement(NamedTuple):
     #: What the text tells of its truth, as numbers by name. One that is left out is 0.
     features: dict[str, float]
 
+    @property
+    def is_general(self) -> bool:
+        """Whether it is mostly said in main clauses that define or generalise."""
+        general = sum(one.is_general and one.is_main for one in self.occurrences)
+        return 2 * general >= len(self.occurrences)
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -92,7 +98,7 @@ def _of_places(places: list[Occurrence]) -> dict[str, float]:
     level = sorted(one.generality for one in places)[len(places) // 2]
     return features | {
         f"generality {level}": 1,
-        "is general": 2 * sum(one.is_general for one in places) >= len(places),
+        "general clause": 2 * sum(one.is_general for one in places) >= len(places),
         "main clause": sum(one.is_main for one in places) / len(places),
         "length": math.log(min(one.length for one in places) / 10),
         "distance": math.log(max(1, min(one.distance for one in places)) / 3),

@@ -21,9 +21,10 @@ from kbcomplete.reading import parser
 from kbcomplete.reading.cluster import locally, on_all_cores
 from kbcomplete.reading.event_order import events_in_order
 from kbcomplete.reading.learned_wordings import in_learned_wordings
+from kbcomplete.reading.lexicon import Lexicon
 from kbcomplete.reading.linking import Linker
 from kbcomplete.reading.meetings import Meetings
-from kbcomplete.reading.new_phrases import collocations, count_phrases
+from kbcomplete.reading.new_phrases import count_phrases
 from kbcomplete.reading.phrases import Kind
 from kbcomplete.reading.shard_reading import read_shard
 from kbcomplete.reading.wordings import wordings
@@ -45,8 +46,12 @@ def linker_of(concepts, texts):
     return linker
 
 
+def lexicon_of(concepts, texts):
+    return Lexicon(linker_of(concepts, texts), count_phrases(documents(texts)))
+
+
 def read(*texts, concepts=()):
-    return read_shard(list(documents(texts)), linker_of(concepts, texts), frozenset())
+    return read_shard(list(documents(texts)), lexicon_of(concepts, texts))
 
 
 def as_text(link):
@@ -159,9 +164,9 @@ def test_only_whole_phrases_are_mentioned_and_in_their_part_of_speech():
 
 
 def test_a_corpus_shows_which_words_are_one_name():
-    texts = ["add hoisin sauce", "add salt pepper", "add salt and pepper"] * 4
-    assert {"hoisin sauce", "salt pepper"} & collocations(count_phrases(documents(texts))) == {
-        "hoisin sauce"
+    texts = ["add the miso base", "add salt and pepper", "mix the salt pepper and miso base"] * 4
+    assert {one for one in stated(*texts) if one.endswith(" ReceivesAction mix")} == {
+        f"{one} ReceivesAction mix" for one in ("salt", "pepper", "miso base")
     }
 
 
@@ -240,7 +245,7 @@ def test_any_words_give_only_plain_names_and_passages_of_their_document(sentence
 
 def test_other_processes_read_what_this_one_does():
     texts = ["chop the onions", "Tofu is made of soybeans.", "Owls hunt mice."]
-    arguments = (read_shard, [[one] for one in documents(texts)], Linker(), frozenset())
+    arguments = (read_shard, [[one] for one in documents(texts)], lexicon_of([], texts))
     here, there = ([one.stated for one in each(*arguments)] for each in (locally, on_all_cores))
     assert here == there and all(here)
 

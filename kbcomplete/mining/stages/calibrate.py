@@ -44,6 +44,5 @@ def calibrate(table: CandidateTable, context: Context) -> CandidateTable:
 
 def stated_chances(table: CandidateTable, context: Context) -> Array:
     """Return the chance that each row of a table of stated triples is true."""
-    statements = context.reading.statements if context.reading else []
     opinions = {name: table[name] for name in OPINIONS if name in table}
-    return chances([statements[row] for row in table["statement"].tolist()], opinions)
+    return chances(context.statements(table), opinions)

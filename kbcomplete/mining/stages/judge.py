@@ -1,4 +1,4 @@
-"""Has a language model judge the best-scored triples. Without a judge, these stages do nothing."""
+"""Has a language model judge the likeliest triples. Without a judge, these stages do nothing."""
 
 from dataclasses import replace
 
@@ -8,11 +8,13 @@ from kbcomplete.judge.combination import SCREENED, combined
 from kbcomplete.mining.stages import diversify, select
 from kbcomplete.mining.stages.calibrate import stated_chances
 from kbcomplete.mining.table import CandidateTable, Context
-from kbcomplete.util.arrays import Array
+from kbcomplete.util.arrays import Array, Mask
 from kbcomplete.util.progress import log
 
 #: A triple passes the screen if its chance there is at least this share of the threshold.
 _SCREENED_SHARE = 0.75
+#: From this chance on, the default judge would seldom change what the screen makes of a statement.
+_SURE_CHANCE = 0.92
 
 
 def shortlist(table: CandidateTable, context: Context) -> CandidateTable:
@@ -41,27 +43,58 @@ def shortlist(table: CandidateTable, context: Context) -> CandidateTable:
     return CandidateTable.concatenate([table.take(slice(budget)), suggested])
 
 
-def screen(table: CandidateTable, context: Context) -> CandidateTable:
-    """Add the column `screening`, from a much smaller model, and drop the rows far from passing."""
-    lowest = _SCREENED_SHARE * min(map(context.selection.threshold, context.relations.numbers))
-    if not (lowest and context.judge and context.judge.screener):
+def screen_guesses(table: CandidateTable, context: Context) -> CandidateTable:
+    """Drop the inferred triples that a much smaller model puts well below the threshold."""
+    if not ((lowest := _lowest_chance(context)) and context.judge and context.judge.screener):
         return table
-    screener, is_stated = context.judge.screener, table.is_stated
-    verdicts, chances = np.zeros((2, len(table)))
-    for rows, judge in ((is_stated, screener.for_statements), (~is_stated, screener)):
-        verdicts[rows] = judge.verdicts(context.triples(table.take(rows)), context.relations)
+    passes, guesses = table.is_stated, table.take(~table.is_stated)
+    verdicts = context.judge.screener.verdicts(context.triples(guesses), context.relations)
+    passes[~passes] = _screened_guesses(guesses, np.array(verdicts), context) >= lowest
+    return table.take(passes)
+
+
+def screen_statements(table: CandidateTable, context: Context) -> CandidateTable:
+    """Add the column `screening` for stated triples, and drop those well below the threshold.
+
+    The small model does not know rare words, so it may not drop a general statement.
+    """
+    if not (context.reading and context.judge and context.judge.statement_screener):
+        return table
+    stated, verdicts = table.take(table.is_stated), np.full(len(table), np.nan)
+    screener = context.judge.statement_screener
+    verdicts[table.is_stated] = screener.verdicts(context.triples(stated), context.relations)
     table = table.with_columns(screening=verdicts)
-    chances[is_stated] = stated_chances(table.take(is_stated), context)
-    chances[~is_stated] = _screened_guesses(table.take(~is_stated), verdicts[~is_stated], context)
-    return table.take(chances >= lowest)
+    return table.take(_is_between(_lowest_chance(context), np.inf, table, context))
 
 
 def add_verdicts(table: CandidateTable, context: Context) -> CandidateTable:
-    """Add the column `verdict`: the judge's log odds that each triple is true."""
+    """Add the column `verdict`: the judge's log odds that each triple is true.
+
+    It is NaN for a statement that the screen is sure of, or that this same model has screened.
+    """
     if not context.judge:
         return table
-    verdicts = context.judge.verdicts(context.triples(table), context.relations)
-    return table.with_columns(verdict=np.asarray(verdicts))
+    is_asked = np.ones(len(table), bool)
+    if "screening" in table:
+        is_unsure = _is_between(0, _SURE_CHANCE, table, context)
+        is_asked = is_unsure if context.judge.screener else ~table.is_stated
+    verdicts = np.full(len(table), np.nan)
+    triples = context.triples(table.take(is_asked))
+    verdicts[is_asked] = context.judge.verdicts(triples, context.relations)
+    return table.with_columns(verdict=verdicts)
+
+
+def _lowest_chance(context: Context) -> float:
+    return _SCREENED_SHARE * min(map(context.selection.threshold, context.relations.numbers))
+
+
+def _is_between(low: float, high: float, table: CandidateTable, context: Context) -> Mask:
+    """Mark the statements with a chance in this range, the general ones, and all inferred rows."""
+    stated, marks = table.take(table.is_stated), ~table.is_stated
+    chances = stated_chances(stated, context)
+    is_general = np.array([one.is_general for one in context.statements(stated)], bool)
+    marks[table.is_stated] = is_general | ((low <= chances) & (chances < high))
+    return marks
 
 
 def _screened_guesses(table: CandidateTable, verdicts: Array, context: Context) -> Array:
