@@ -34,7 +34,6 @@ TUNING_SALT = "tuning"
 PRIOR_WEIGHTS = (0, 0.5, 1, 2)
 VARIANTS = {
     "default": {},
-    "no context layers": {"without": ["context"]},
     "no text": {"without": ["text"]},
     "no GCN": {"without": ["gcn"]},
     "no graph": {"without": ["graph"]},

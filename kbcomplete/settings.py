@@ -16,8 +16,8 @@ FAR_NEIGHBOURS = 5
 #: Training adds at least this many of the best-connected concepts to those of the corpus, so that a
 #: small corpus does not give a weak model.
 BEST_CONNECTED = 5000
-#: The parts that an ablation can leave out. Leaving out `text` also removes `context`, and leaving
-#: out `graph` also removes `gcn`.
+#: The parts that an ablation can leave out. Leaving out `graph` also removes `gcn`. Only the
+#: paper's network has `context` layers, so leaving them out of the default one changes nothing.
 PARTS = ("text", "context", "graph", "gcn", "pair-head")
 NETWORKS = ("default", "paper")
 #: An evaluation hides a different set of facts for each salt.

@@ -72,8 +72,8 @@ def with_phrases(inputs: ModelInputs, names: Sequence[str]) -> tuple[ModelInputs
     `names` must be distinct. A phrase that the graph lacks gets a provisional id.
     """
     uris = list(map(concept_uri, names))
-    ids = {concept_uri(name): concept for concept, name in inputs.new_concepts.items()}
-    ids |= ids_by_uri(inputs.graph, uris)
+    ids = ids_by_uri(inputs.graph, uris)
+    ids |= {concept_uri(name): concept for concept, name in inputs.new_concepts.items()}
     first = max([next_concept_id(inputs.graph) - 1, *inputs.new_concepts]) + 1
     new = dict(enumerate((name for name in names if concept_uri(name) not in ids), first))
     ids |= {concept_uri(name): concept for concept, name in new.items()}

@@ -98,7 +98,7 @@ class WordForms:
 def find_word_forms(graph: Graph, concepts: ConceptIds, names: Sequence[str]) -> WordForms:
     """Fetch the other word forms of these concepts, and the compounds that begin with them."""
     guesses = {word: spellings(word) for word in set(map(_first_word, names))}
-    found = concepts_starting_with(graph, sorted(set().union(*guesses.values())), proposed=False)
+    found = concepts_starting_with(graph, sorted(set().union(*guesses.values())))
     return WordForms(concepts, names, guesses, found)
 
 

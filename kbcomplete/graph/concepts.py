@@ -65,17 +65,16 @@ def concept_details(graph: Graph, ids: Sequence[int]) -> ConceptDetails:
     return details
 
 
-def concepts_starting_with(
-    graph: Graph, words: Sequence[str], *, proposed: bool = True
-) -> dict[str, int]:
+def concepts_starting_with(graph: Graph, words: Sequence[str]) -> dict[str, int]:
     """Return, by name, the ids of the English concepts whose first word is one of `words`.
 
-    If `proposed` is false, the concepts that mining added and that have no fact are left out.
+    Those that mining added and that have no fact are left out, so that one mine's new phrases do
+    not change what the next one finds.
     """
     ids: dict[str, int] = {}
     for batch in batches(words, 5000):
         uris = list(map(concept_uri, batch))
-        found = graph.read(cypher("concepts/concepts_starting_with"), uris=uris, proposed=proposed)
+        found = graph.read(cypher("concepts/concepts_starting_with"), uris=uris)
         ids.update(zip(*found[0], strict=True))
     return ids
 

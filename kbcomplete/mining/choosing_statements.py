@@ -7,7 +7,7 @@ import numpy as np
 
 from kbcomplete.facts import Triple
 from kbcomplete.mining.protected_groups import personifies_a_colour
-from kbcomplete.mining.repeats import restates
+from kbcomplete.mining.repeats import plain_form, restates
 from kbcomplete.mining.stages.filters import is_worth_a_fact
 from kbcomplete.mining.statement_odds import chances
 from kbcomplete.reading.statements import Statement
@@ -29,6 +29,7 @@ def likeliest_statements(
     statements: Sequence[Statement], selection: Selection, pending: Collection[Triple]
 ) -> list[Statement]:
     """Keep as many as the judge's budget allows, and those that are `pending` candidates."""
+    statements = _spelled_as(pending, statements)
     wanted = [
         one
         for one in usable_statements(statements)
@@ -43,3 +44,15 @@ def likeliest_statements(
     )
     chosen = {wanted[row].triple for row in best[by_text[best] >= lowest].tolist()}
     return [one for one in statements if one.triple in chosen or one.triple in pending]
+
+
+def _spelled_as(pending: Collection[Triple], statements: Sequence[Statement]) -> list[Statement]:
+    """Give a statement the spelling of a pending candidate, so that it adds to its evidence."""
+    unstated = set(pending).difference(one.triple for one in statements)
+    by_form = {(plain_form(one), one.relation): one for one in sorted(unstated)}
+    return [
+        one._replace(triple=by_form.pop((plain_form(one.triple), one.triple.relation), one.triple))
+        if by_form and one.triple not in pending
+        else one
+        for one in statements
+    ]

@@ -188,7 +188,9 @@ def _as_candidates(queue: CandidateTable, context: Context) -> list[Candidate]:
     return [
         Candidate(
             triple.key,
-            *triple,
+            triple.head,
+            triple.relation,
+            triple.tail,
             confidence,
             "pending",
             support,

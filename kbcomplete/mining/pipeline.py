@@ -64,7 +64,12 @@ JUDGING_STAGES: list[Stage] = [
     select.rank,
 ]
 #: These see the queue so far, followed by a round's triples. They keep all of the former.
-QUEUE_STAGES: list[Stage] = [diversify.merge_duplicates, diversify.ration_guesses, select.keep_top]
+QUEUE_STAGES: list[Stage] = [
+    diversify.merge_duplicates,
+    diversify.drop_repeats_of_stored,
+    diversify.ration_guesses,
+    select.keep_top,
+]
 #: These add what a reviewer is shown. They keep every row, in its order.
 EXPLAINING_STAGES: list[Stage] = [explain.add_paths, explain.add_evidence]
 #: The first round has this many triples. Each later one is twice as long, up to the second number.
@@ -82,7 +87,8 @@ def make_context(
     reading: Reading | None = None,
 ) -> Context:
     """Fetch the subgraph around the sorted `concepts`, and gather what the stages read."""
-    words = set(inputs.text.vocabulary if inputs.text and model.reads_text else ())
+    reads_words = model.reads_text and model.network.architecture.reads_context
+    words = set(inputs.text.vocabulary if inputs.text and reads_words else ())
     if not selection.unfiltered:
         # Their vectors show which new triples only reword a stored one.
         words.update(end for triple in stored for end in triple[::2])

@@ -48,7 +48,7 @@ _SLURS = word_set(
 #: With any word before them, these name a group: `black people`, `old person`.
 _PERSON_NOUNS = word_set("people person folk kid child adult teenager youth")
 #: As the head of a fact these can stand for a group, so only IsA is allowed there.
-_COLOURS = word_set("black white brown yellow")
+COLOURS = word_set("black white brown yellow")
 
 #: A phrase that ends in one of these is about a thing, whatever word comes first: `french fries`.
 #: The list names things rather than people, so that a phrase which nobody thought of stays barred.
@@ -80,7 +80,7 @@ _NEVER_GROUPS = word_set("blinds blinded blinding dwarfed dwarfing manned mannin
 
 
 def personifies_a_colour(triple: Triple) -> bool:
-    return triple.head in _COLOURS and triple.relation != "IsA"
+    return triple.head in COLOURS and triple.relation != "IsA"
 
 
 def names_a_group(name: str) -> bool:

@@ -38,7 +38,7 @@ class Knowledge:
             {text for one in questions for text in (one.story, one.question, *one.choices)}
         )
         relations = require_loaded(graph).relations
-        linker = Linker(partial(concepts_starting_with, graph, proposed=False))
+        linker = Linker(partial(concepts_starting_with, graph))
         found = linker.link(list(map(tokenise, texts)))
         ids = [{mention.concept for mention in mentions} for mentions in found]
         name = linker.names.__getitem__

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection
 
 from kbcomplete.facts import Triple, concept_uri
-from kbcomplete.graph.concepts import ids_by_uri
+from kbcomplete.graph.concepts import ids_by_uri, proposed_concepts
 from kbcomplete.graph.connection import Graph
 from kbcomplete.reading.inflection import gerund, participle, plural
 from kbcomplete.reading.phrases import Kind
@@ -20,7 +20,7 @@ _FEWEST_USES, _PLURAL_SHARE = 5, 0.9
 def spelled(
     links: Collection[Link], numbers: Counter[tuple[str, bool]], graph: Graph
 ) -> tuple[dict[Link, Triple], set[str]]:
-    """Return each link as a triple of concepts' names, and those names that the graph has.
+    """Return each link as a triple of concepts' names, and those names that have a fact.
 
     `numbers` counts the corpus's things by name, and by whether they are in the plural.
     """
@@ -28,7 +28,7 @@ def spelled(
     choices = {(end, form): _spellings(end, form, numbers) for end, form in ends}
     names = sorted({name for options in choices.values() for name in options})
     ids = ids_by_uri(graph, list(map(concept_uri, names)))
-    existing = {name for name in names if concept_uri(name) in ids}
+    existing = {name for name in names if concept_uri(name) in ids} - proposed_concepts(graph)
     chosen = {
         end: next((name for name in options if name in existing), options[0])
         for end, options in choices.items()

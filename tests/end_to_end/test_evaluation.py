@@ -95,8 +95,8 @@ def test_a_part_that_is_left_out_has_no_say(sample, part, monkeypatch):
         "gcn": network.knowledge is not None,
         "pair-head": hasattr(network.head, "together"),
     }
-    implied = {"text": "context", "graph": "gcn"}.get(part, part)
-    assert {name for name in PARTS if not present[name]} == {part, implied}
+    implied = {"graph": "gcn"}.get(part, part)
+    assert {name for name in PARTS if not present[name]} == {part, implied, "context"}
 
 
 @pytest.fixture

@@ -17,7 +17,8 @@ sentences = st.lists(st.sampled_from([*IDS, "and", "on"]), min_size=1, max_size=
 
 def evidence(corpus, mention_pairs):
     found = Evidence(corpus, mention_pairs)
-    return [found.of(pair, "RelatedTo") for pair in range(len(mention_pairs))]
+    passages = (found.of(pair, "RelatedTo") for pair in range(len(mention_pairs)))
+    return [list(dict.fromkeys(corpus.quote(one)[0] for one in its))[:3] for its in passages]
 
 
 def plain_counts(documents, linker):

@@ -2,13 +2,15 @@
 
 from collections import Counter
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from kbcomplete import Triple
 from kbcomplete.mining.protected_groups import _SLURS, names_a_group
-from kbcomplete.mining.stages.diversify import FRESH, INFLECTED, VAGUER, Diversity
+from kbcomplete.mining.repeats import Listed, restates
+from kbcomplete.mining.stages.diversify import Diversity
 from kbcomplete.reading.stems import spellings, stem, stems
 
 names = st.sampled_from(
@@ -25,17 +27,40 @@ def test_no_hub_floods_and_no_pair_repeats_or_restates(triples):
     assert max(Counter(end for pair in pairs for end in pair).values(), default=0) <= 5
 
 
-@given(st.lists(st.sampled_from([FRESH, VAGUER, INFLECTED]), max_size=60))
-def test_repeats_fill_no_more_than_their_share(kinds):
+def test_statements_are_not_rationed_and_only_events_may_share_a_word():
     variety = Diversity([])
-    admitted = Counter(
-        kind
-        for number, kind in enumerate(kinds)
-        if variety.admits(Triple(f"a{number}x", "IsA", f"b{number}x"), kind)
-    )
-    assert admitted[FRESH] == kinds.count(FRESH)
-    assert max(3 * admitted[VAGUER], 6 * admitted[INFLECTED]) <= admitted.total()
-    assert variety.admits(Triple("dog", "IsA", "animal"), VAGUER, score=0.5)
+    assert all(variety.admits(Triple("ghee", "HasA", f"a{n}x"), is_stated=True) for n in range(20))
+    assert not variety.admits(Triple("ghee", "IsA", "a1x"))
+    assert variety.admits(Triple("beat egg", "HasPrerequisite", "crack egg"))
+    assert not variety.admits(Triple("beat egg", "HasPrerequisite", "egg"))
+    assert not variety.admits(Triple("ice cream", "IsA", "ice cube"))
+    assert restates(Triple("golf balls", "IsA", "ball"))
+
+
+@pytest.mark.parametrize(
+    ("listed", "other", "is_covered"),
+    [
+        ("banjo|UsedFor|make music", "banjos|UsedFor|making music", True),
+        ("banjo|UsedFor|make music", "banjo|CapableOf|make music", True),
+        ("car|HasA|wheels", "wheel|PartOf|car", True),
+        ("milk|AtLocation|fridge", "milk|AtLocation|refrigerator", True),
+        ("fridge|HasA|door", "refrigerator|HasA|door", True),
+        ("knife|UsedFor|cutting bread", "knife|UsedFor|cutting", True),
+        ("knife|UsedFor|cutting", "knife|UsedFor|cutting bread", False),
+        ("red onion|ReceivesAction|chopped", "onion|ReceivesAction|chopped", False),
+        ("wheel|AtLocation|car", "wheel|PartOf|car", False),
+        ("paint|AtLocation|studio", "painter|AtLocation|studio", False),
+    ],
+)
+def test_rewordings_synonyms_and_vaguer_forms_are_covered(listed, other, is_covered):
+    triples, rows = [Triple(*one.split("|")) for one in (listed, other)], {}
+    ends = [
+        tuple(rows.setdefault(end.replace("refrigerator", "fridge"), len(rows)) for end in one[::2])
+        for one in triples
+    ]
+    facts = Listed(np.eye(4), 0.85)
+    facts.add(triples[0], ends[0])
+    assert facts.covers(triples[1], ends[1]) == is_covered
 
 
 def test_groups_and_slurs_in_any_form():

@@ -28,29 +28,43 @@ _ROWS_AT_ONCE = 10_000
 
 
 def drop_repeats(table: CandidateTable, context: Context) -> CandidateTable:
-    """Drop the rewordings and vaguer forms of known facts, and of other stored candidates."""
+    """Drop the rewordings and the vaguer forms of known facts."""
     if context.selection.unfiltered:
         return table
-    known, stored, words = _listed(context), _listed(context), context.subgraph.table.row_of_word
+    known = _listed(context)
     for fact, rows in _known_facts(table, context):
         known.add(fact, rows)
+    repeats = np.array([known.covers(*one) for one in _with_rows(table, context)], bool)
+    return table.take(~(repeats | _follows_by_kind(table, context)))
+
+
+def drop_repeats_of_stored(table: CandidateTable, context: Context) -> CandidateTable:
+    """Drop the rewordings and the vaguer forms of other candidates that the graph has."""
+    if context.selection.unfiltered:
+        return table
+    stored, row_of = _listed(context), context.subgraph.table.row_of_word
     for triple, one in context.stored.items():
-        stored.add(
-            triple, (words[triple.head], words[triple.tail]), is_true=one.status != "rejected"
-        )
-    repeats = [
-        known.covers(triple, rows) or (triple not in context.stored and stored.covers(triple, rows))
+        rows = (row_of[triple.head], row_of[triple.tail])
+        stored.add(triple, rows, is_true=one.status != "rejected")
+    is_new = [
+        triple in context.stored or not stored.covers(triple, rows)
         for triple, rows in _with_rows(table, context)
     ]
-    return table.take(~(np.array(repeats, bool) | _follows_by_kind(table, context)))
+    return table.take(np.array(is_new, bool))
 
 
 def prefer_stated(table: CandidateTable, context: Context) -> CandidateTable:
-    """Drop an inferred triple that the corpus also states, in these words or in other forms."""
-    if not table.is_stated.any():
+    """Drop an inferred triple that the corpus also states, in these words or in other forms.
+
+    Without a judge to help it, a doubtful statement leaves the inferred triple its own chance.
+    """
+    selection, counts = context.selection, table.is_stated
+    if not context.judge:
+        counts = counts & (table[selection.measure] >= selection.stated_threshold)
+    if not counts.any():
         return table
     forms = list(map(plain_form, context.triples(table)))
-    stated = {forms[row] for row in np.flatnonzero(table.is_stated).tolist()}
+    stated = {forms[row] for row in np.flatnonzero(counts).tolist()}
     return table.take(table.is_stated | [form not in stated for form in forms])
 
 

@@ -15,6 +15,8 @@ from kbcomplete.util.progress import log
 _SCREENED_SHARE = 0.75
 #: From this chance on, the default judge would seldom change what the screen makes of a statement.
 _SURE_CHANCE = 0.92
+#: Many captions only look general. Their wording and score give them a lower chance than this.
+_PLAINLY_SAID = 0.35
 
 
 def shortlist(table: CandidateTable, context: Context) -> CandidateTable:
@@ -29,7 +31,8 @@ def shortlist(table: CandidateTable, context: Context) -> CandidateTable:
         suggested, table = (table.take(table["is_suggested"] == flag) for flag in (True, False))
     else:
         suggested = table.take(slice(0))
-    wider = replace(context, selection=replace(context.selection, top=budget))
+    # What is judged must not depend on what is stored, or mining again would go deeper each time.
+    wider = replace(context, selection=replace(context.selection, top=budget), stored={})
     stated, guessed = (select.rank(table.take(table.is_stated == one), context) for one in (1, 0))
     guessed = diversify.ration_guesses(guessed, wider)
     table = CandidateTable.concatenate([stated, guessed])
@@ -93,6 +96,7 @@ def _is_between(low: float, high: float, table: CandidateTable, context: Context
     stated, marks = table.take(table.is_stated), ~table.is_stated
     chances = stated_chances(stated, context)
     is_general = np.array([one.is_general for one in context.statements(stated)], bool)
+    is_general &= stated["estimate"] >= _PLAINLY_SAID
     marks[table.is_stated] = is_general | ((low <= chances) & (chances < high))
     return marks
 

@@ -65,6 +65,8 @@ def score_pairs(
     The first dimension is the end that is the fact's head: the lower concept id, then the higher.
     """
     view, device = subgraph.view(pairs.keys[:0]), subgraph.inputs.device
+    if not network.architecture.reads_context:
+        pairs = pairs.without_windows(pairs.has_window)
     windows = Windows(subgraph.inputs.corpus, pairs, subgraph.table)
     batcher = Batcher(pairs, subgraph, windows)
     built = (

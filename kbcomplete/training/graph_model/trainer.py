@@ -44,7 +44,7 @@ def architecture_for(inputs: ModelInputs) -> Architecture:
         inputs.embedder.detail_size,
         LONGEST_PHRASE,
         hops=0 if without & {"graph", "gcn"} else settings.hops,
-        reads_context=not without & {"text", "context"},
+        reads_context=settings.is_paper,
         pair_aware="pair-head" not in without,
         paper=settings.is_paper,
     )
