@@ -9,7 +9,7 @@ import torch
 from kbcomplete.corpus.documents import Corpus
 from kbcomplete.embeddings.embedder import Embedder, load_embedder
 from kbcomplete.facts import concept_uri
-from kbcomplete.graph.concepts import ids_by_uri, next_concept_id
+from kbcomplete.graph.concepts import ids_by_uri, next_concept_id, proposed_concepts
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.schema import GraphState, require_loaded, require_up_to_date
 from kbcomplete.model.device import use_device
@@ -69,10 +69,12 @@ def with_corpus(
 def with_phrases(inputs: ModelInputs, names: Sequence[str]) -> tuple[ModelInputs, list[int]]:
     """Return inputs extended by the phrases that the graph lacks, and the id of each phrase.
 
-    `names` must be distinct. A phrase that the graph lacks gets a provisional id.
+    `names` must be distinct. A phrase that the graph lacks gets a provisional id. So does one that
+    an earlier mine has proposed, which is then scored exactly as it was the first time.
     """
     uris = list(map(concept_uri, names))
-    ids = ids_by_uri(inputs.graph, uris)
+    proposed = set(map(concept_uri, proposed_concepts(inputs.graph)))
+    ids = ids_by_uri(inputs.graph, [uri for uri in uris if uri not in proposed])
     ids |= {concept_uri(name): concept for concept, name in inputs.new_concepts.items()}
     first = max([next_concept_id(inputs.graph) - 1, *inputs.new_concepts]) + 1
     new = dict(enumerate((name for name in names if concept_uri(name) not in ids), first))

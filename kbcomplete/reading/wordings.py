@@ -126,11 +126,15 @@ _ABILITIES = ("see", "talk", "speak", "think", "walk", "stand", "sit", "move", "
 
 
 def _suit(wording: Wording, head: Phrase, tail: Phrase) -> bool:
-    """Rule out two readings that captions often seem to have, and that are never meant."""
+    """Rule out the readings that a sentence often seems to have, and that are never meant."""
     is_handling = tail.name.partition(" ")[0] in HANDLING_VERBS and wording.predicates == ("*",)
     holds_for_now = wording.relation == "HasA" and head.name.rpartition(" ")[2] in CONTAINERS
     is_incidental = (is_handling and tail.kind is _ACTION) or holds_for_now
-    return head.position != tail.position and not (is_incidental and wording.scope == "any")
+    # `A piston is part of an engine` has the form of `kneading is part of baking`.
+    is_no_event = wording.relation == "HasSubevent" and wording.predicates[0] == "be_part"
+    if (is_no_event and head.kind is not _ACTION) or (is_incidental and wording.scope == "any"):
+        return False
+    return head.position != tail.position
 
 
 def speaks_in_general(frame: Frame, wording: Wording) -> bool:

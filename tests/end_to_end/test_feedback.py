@@ -10,7 +10,7 @@ import kbcomplete
 from kbcomplete import accept, list_candidates, mine, reject
 from kbcomplete.demo import CAPTIONS
 
-LINES = ["Banjo music.", "Music on banjos.", "A banjo makes music.", "Rugby is a sport."]
+LINES = ["Banjo and music.", "Music on banjos.", "A banjo makes music.", "Rugby is a sport."]
 
 
 def banjo_of(graph):
@@ -35,10 +35,10 @@ def test_support_counts_each_document_once_across_files_and_runs(trained, tmp_pa
 
 def test_evidence_reaches_a_pending_candidate_that_the_new_run_does_not_propose(mined, tmp_path):
     for name, id_ in [("a.jsonl", 1), ("renamed.jsonl", 2)]:
-        corpus = write(tmp_path / name, f'{{"id": {id_}, "text": "Banjo music."}}')
+        corpus = write(tmp_path / name, f'{{"id": {id_}, "text": "Banjo and music."}}')
         assert mine(mined, corpus, min_confidence=1).candidates == []
         banjo = banjo_of(mined)
-        assert (banjo.support, banjo.evidence[1:]) == (2, ["Banjo music."])
+        assert (banjo.support, banjo.evidence[1:]) == (2, ["Banjo and music."])
 
 
 def test_a_rejected_fact_returns_from_no_corpus(mined, tmp_path):

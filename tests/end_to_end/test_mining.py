@@ -56,10 +56,10 @@ def test_candidates_are_written_once_with_their_evidence(trained):
 
 def test_another_corpus_adds_evidence(trained, tmp_path):
     kbcomplete.mine(trained, CAPTIONS)
-    kbcomplete.mine(trained, write(tmp_path / "a.txt", "Banjo music.\nMusic on banjos."))
+    kbcomplete.mine(trained, write(tmp_path / "a.txt", "Banjo and music.\nMusic on banjos."))
     (banjo,) = kbcomplete.list_candidates(trained, concept="Banjo", relations=["usedfor"])
     assert banjo.support == 3
-    assert banjo.evidence[1:] == ["Banjo music.", "Music on banjos."]
+    assert banjo.evidence[1:] == ["Banjo and music.", "Music on banjos."]
 
 
 @pytest.mark.parametrize("status", ["rejected", "accepted"])
@@ -112,7 +112,7 @@ def test_the_default_filters(trained, tmp_path):
     )
     text = (
         "Violins are instruments.\nCellos are instruments.\nAn old banjo is a banjo.\n"
-        "A woman is in the kitchen.\nA banjo makes music."
+        "A woman is in the kitchen.\nA banjo and music."
     )
     found = triples(
         kbcomplete.mine(trained, write(tmp_path / "a.txt", text), min_confidence=0).candidates
@@ -171,7 +171,7 @@ def test_a_concept_with_no_edges_and_one_with_ten_thousand(sample, tmp_path, sho
 
 
 def test_text_stays_text_from_standard_input_to_every_format(trained, own_server_environment):
-    caption = '=banjo music \x1b[31m\'}) `x` <b> "hi"'
+    caption = '= banjo and music \x1b[31m\'}) `x` <b> "hi"'
     mined = kbc("mine", "--corpus", "-", stdin=json.dumps({"caption": caption}))
     assert "kbc browse" in mined.stderr
     shown = caption.replace("\x1b", "\\x1b")

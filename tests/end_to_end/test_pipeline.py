@@ -18,8 +18,8 @@ def test_a_new_stage_reaches_mine_predict_and_evaluate(mined, short_training, ev
 
     pipeline.SCORING_STAGES.append(distrust_is_a)
     try:
-        proposed = kbcomplete.mine(mined, CAPTIONS).candidates
-        stored = kbcomplete.list_candidates(mined, relations="IsA")
+        proposed = kbcomplete.mine(mined, CAPTIONS, basis="inferred").candidates
+        stored = kbcomplete.list_candidates(mined, relations="IsA", basis="inferred")
         (predicted,) = kbcomplete.predict(mined, "banjo", "IsA", "instrument")
         rows = kbcomplete.evaluate(mined, CAPTIONS, salts="1").rows
     finally:

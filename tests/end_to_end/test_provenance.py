@@ -13,7 +13,7 @@ def exported(graph, folder):
 
 def test_a_fact_credits_every_corpus_that_gave_it_evidence(trained, tmp_path):
     first = kbcomplete.mine(trained, CAPTIONS)
-    kbcomplete.mine(trained, write(tmp_path / "proposes.txt", "Banjo music."), min_confidence=0)
+    kbcomplete.mine(trained, write(tmp_path / "proposes.txt", "Banjo and music."), min_confidence=0)
     kbcomplete.mine(trained, write(tmp_path / "meets.txt", "Music on banjos."), min_confidence=1)
     kbcomplete.mine(trained, write(tmp_path / "other.txt", "A violin of wood."))
     kbcomplete.withdraw(trained, first.run)

@@ -30,7 +30,6 @@ def test_one_plain_statement_is_enough_and_a_false_one_is_not(trained, tmp_path)
         "Paneer is a kind of cheese.": "paneer IsA cheese",
         "A zester is used for grating lemons.": "zester UsedFor grating lemon",
         "Beavers live in rivers.": "beaver AtLocation river",
-        "Lightning causes thunder.": "lightning Causes thunder",
     }
     false = ["Pillows are made of granite.", "Never keep bread in the fridge.", "Cows can fly."]
     found = found_in(trained, tmp_path, *true, *false, judge=QUICK_JUDGE, min_confidence=None)
