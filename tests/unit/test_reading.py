@@ -146,6 +146,7 @@ def test_what_is_denied_asked_or_wished_is_no_evidence(text):
 def test_a_denial_covers_only_its_own_clause():
     found = stated("The bread is not in the fridge, but the milk is in the fridge.")
     assert found == {"milk AtLocation fridge"}
+    assert "glove UsedFor burn hand" not in stated("She uses gloves to not burn her hands.")
     assert "tofu MadeOf milk" not in stated("Tofu is made of soybeans, not milk.")
 
 
