@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from kbcomplete.facts import Triple
+from kbcomplete.facts import INFERRED, Triple
 from kbcomplete.mining.protected_groups import personifies_a_colour
 from kbcomplete.mining.repeats import plain_form, restates
 from kbcomplete.mining.stages.filters import is_worth_a_fact
@@ -29,6 +29,8 @@ def likeliest_statements(
     statements: Sequence[Statement], selection: Selection, pending: Collection[Triple]
 ) -> list[Statement]:
     """Keep as many as the judge's budget allows, and those that are `pending` candidates."""
+    if selection.basis == INFERRED:
+        return []
     statements = _spelled_as(pending, statements)
     wanted = [
         one

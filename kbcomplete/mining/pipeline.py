@@ -50,7 +50,6 @@ TRIPLE_FILTERS: list[Stage] = [
 SHORTLISTING_STAGES: list[Stage] = [
     select.drop_decided,
     diversify.prefer_stated,
-    select.keep_basis,
     diversify.drop_repeats,
     judge.shortlist,
 ]

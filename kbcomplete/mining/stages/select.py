@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from kbcomplete.facts import STATED
 from kbcomplete.graph.fact_index import FactIndex
 from kbcomplete.mining.table import CandidateTable, Context
 from kbcomplete.util.progress import log
@@ -32,12 +31,6 @@ def drop_decided(table: CandidateTable, context: Context) -> CandidateTable:
     if is_decided.any():
         log.info("Left out %s triples that are decided already.", f"{is_decided.sum():,}")
     return table.take(~is_decided)
-
-
-def keep_basis(table: CandidateTable, context: Context) -> CandidateTable:
-    """Keep only the stated or only the inferred triples, if the user asks for one kind."""
-    basis = context.selection.basis
-    return table if basis is None else table.take(table.is_stated == (basis == STATED))
 
 
 def rank(table: CandidateTable, context: Context) -> CandidateTable:

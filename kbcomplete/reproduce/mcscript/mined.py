@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from kbcomplete.facts import concept_uri
+from kbcomplete.facts import INFERRED, concept_uri
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.schema import relations_of
 from kbcomplete.graph.temporary import temporary_graph
@@ -37,6 +37,7 @@ def knowledge_with_mined(
             graph,
             stories,
             min_confidence=_MIN_CONFIDENCE,
+            basis=INFERRED,
             dry_run=True,
             judge=NO_JUDGE,
             device=device,
