@@ -1,11 +1,13 @@
 """Chooses the statements that are worth embedding, scoring and judging, by their text alone."""
 
 import functools
-from collections.abc import Collection, Sequence
+import math
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
 from kbcomplete.facts import INFERRED, Triple
+from kbcomplete.graph.candidates import StoredCandidate
 from kbcomplete.mining.protected_groups import personifies_a_colour
 from kbcomplete.mining.repeats import plain_form, restates
 from kbcomplete.mining.stages.filters import is_worth_a_fact
@@ -31,7 +33,6 @@ def likeliest_statements(
     """Keep as many as the judge's budget allows, and those that are `pending` candidates."""
     if selection.basis == INFERRED:
         return []
-    statements = _spelled_as(pending, statements)
     wanted = [
         one
         for one in usable_statements(statements)
@@ -48,13 +49,23 @@ def likeliest_statements(
     return [one for one in statements if one.triple in chosen or one.triple in pending]
 
 
-def _spelled_as(pending: Collection[Triple], statements: Sequence[Statement]) -> list[Statement]:
-    """Give a statement the spelling of a pending candidate, so that it adds to its evidence."""
-    unstated = set(pending).difference(one.triple for one in statements)
+def spelled_as_stored(
+    statements: Sequence[Statement], stored: Mapping[Triple, StoredCandidate], corpus: str
+) -> list[Statement]:
+    """Give a statement the spelling of a pending candidate, so that it adds to its evidence.
+
+    One that was inferred from this same `corpus` has been preferred to the statement already.
+    """
+    unstated = {
+        triple
+        for triple, one in stored.items()
+        if one.status == "pending"
+        and not (corpus in one.corpora and math.isnan(one.stated_estimate))
+    }.difference(one.triple for one in statements)
     by_form = {(plain_form(one), one.relation): one for one in sorted(unstated)}
     return [
         one._replace(triple=by_form.pop((plain_form(one.triple), one.triple.relation), one.triple))
-        if by_form and one.triple not in pending
+        if by_form and one.triple not in stored
         else one
         for one in statements
     ]

@@ -16,7 +16,7 @@ from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.fact_index import index_facts
 from kbcomplete.graph.schema import relations_of, unchanged
 from kbcomplete.judge.judge import Judge, open_judge
-from kbcomplete.mining.choosing_statements import likeliest_statements
+from kbcomplete.mining.choosing_statements import likeliest_statements, spelled_as_stored
 from kbcomplete.mining.pipeline import (
     EXPLAINING_STAGES,
     SCORING_STAGES,
@@ -29,6 +29,7 @@ from kbcomplete.mining.stages.propose import cooccurring_pairs, pending_in_corpu
 from kbcomplete.mining.table import CandidateTable, Context
 from kbcomplete.mining.write_back import describe_run, write_back
 from kbcomplete.reading.statements import Statement, reading_of
+from kbcomplete.reading.support import Support
 from kbcomplete.relations import RelationSet
 from kbcomplete.settings import ModelOptions, ModelSettings, Selection
 from kbcomplete.training.graph_model.obtaining import model_for
@@ -145,7 +146,8 @@ def mining_context(
     if text.findings:
         reading = reading_of(text, graph, known, inputs.relations)
         pending = {triple for triple, one in stored.items() if one.status == "pending"}
-        reading = replace(reading, statements=choose(reading.statements, selection, pending))
+        statements = spelled_as_stored(reading.statements, stored, Support(text).corpus)
+        reading = replace(reading, statements=choose(statements, selection, pending))
         names = sorted({end for one in reading.statements for end in one.triple[::2]})
         inputs, ids = with_phrases(inputs, names)
         concepts = np.union1d(concepts, np.array(ids, np.int64))

@@ -9,17 +9,22 @@ import numpy as np
 from kbcomplete.corpus.words import FUNCTION_WORDS, lemma
 from kbcomplete.facts import Triple
 from kbcomplete.reading.stems import stem, stems
+from kbcomplete.reading.word_classes import STATES
 from kbcomplete.util.arrays import Array
 
 #: These say the same as another relation does: that relation, and whether the ends change places.
 _SAME_AS = {
     "PartOf": ("HasA", True),
     "CapableOf": ("UsedFor", False),
+    "HasProperty": ("ReceivesAction", False),
     "HasFirstSubevent": ("HasSubevent", False),
     "HasLastSubevent": ("HasSubevent", False),
 }
 #: A phrase is compared with this many others at most, which keeps the cost linear around a hub.
 _MOST_COMPARED = 300
+#: Captions show all of these by one thing being in or on another. The value says whether the head
+#: is the whole.
+_HOLDS = {"HasA": True, "MadeOf": True, "AtLocation": False, "PartOf": False}
 Words = tuple[str, ...]
 
 
@@ -62,24 +67,25 @@ class Listed:
 
     def __init__(self, vectors: Array, synonymous: float) -> None:
         self._vectors, self._synonymous = vectors, synonymous
-        self._covered: set[PlainForm] = set()
+        self._covered: set[tuple[str, ...]] = set()
         #: For one end of a fact with its relation and its side, the rows of the other ends.
         self._others: defaultdict[tuple[Words, str, int], list[int]] = defaultdict(list)
 
     def add(self, triple: Triple, rows: tuple[int, int], *, is_true: bool = True) -> None:
         """List a triple. One that is not true stands in only for its rewordings."""
-        head, relation, tail = form = plain_form(triple)
-        self._covered.add(form)
+        head, relation, tail = plain_form(triple)
+        self._covered.add(_spaceless(head, relation, tail))
         # `playing music` covers `playing`, and `frying pan` covers `pan`.
         for cut in range(1, len(tail) if is_true else 0):
-            self._covered |= {form._replace(tail=tail[:cut]), form._replace(tail=tail[cut:])}
+            self._covered |= {_spaceless(head, relation, part) for part in (tail[:cut], tail[cut:])}
         head_row, tail_row = _in_usual_order(triple, rows)
         self._others[head, relation, 0].append(tail_row)
         self._others[tail, relation, 1].append(head_row)
 
     def covers(self, triple: Triple, rows: tuple[int, int]) -> bool:
-        head, relation, tail = form = plain_form(triple)
-        if form in self._covered:
+        head, relation, tail = plain_form(triple)
+        stateless = plain_form(triple._replace(head=_without_state(triple.head)))
+        if not self._covered.isdisjoint([_spaceless(head, relation, tail), _spaceless(*stateless)]):
             return True
         head_row, tail_row = _in_usual_order(triple, rows)
         return any(
@@ -91,6 +97,26 @@ class Listed:
                 (self._others.get((tail, relation, 1)), head_row),
             )
         )
+
+
+def as_holding(triple: Triple) -> tuple[Words, Words] | None:
+    """Return the whole and what it holds, which `pizza HasA basil` shares with its inverses."""
+    if triple.relation not in _HOLDS:
+        return None
+    head, tail = uninflected(triple.head), uninflected(triple.tail)
+    return (head, tail) if _HOLDS[triple.relation] else (tail, head)
+
+
+def _spaceless(head: Words, relation: str, tail: Words) -> tuple[str, ...]:
+    """Return a key under which `meat loaf` is `meatloaf`."""
+    return "".join(head), relation, "".join(tail)
+
+
+def _without_state(name: str) -> str:
+    """Return `potato` for `peeled potato` and for `hot potato`, which share most of its facts."""
+    first, _, rest = name.partition(" ")
+    is_state = first in STATES or (first.endswith(("ed", "en")) and uninflected(first) != (first,))
+    return rest if rest and is_state else name
 
 
 def _as_usual_relation(triple: Triple) -> Triple:

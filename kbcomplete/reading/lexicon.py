@@ -3,16 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from kbcomplete.corpus.words import lemma, word_set
+from kbcomplete.corpus.words import lemma
 from kbcomplete.reading.linking import Linker
 from kbcomplete.reading.new_phrases import COHESION, PhraseCounts
-from kbcomplete.reading.word_classes import INCIDENTAL_ADJECTIVES
+from kbcomplete.reading.word_classes import STATES
 
 _FEWEST_DOCUMENTS = 3
 #: Two words are items of a list if they are this often joined by `and`, or in the other order.
 _AS_A_LIST = 0.1
-#: However often a corpus has `hot pan`, it is still a pan.
-_STATES = INCIDENTAL_ADJECTIVES | word_set("hot cold warm cool fresh dry wet clean dirty empty")
 
 
 class Lexicon:
@@ -24,7 +22,7 @@ class Lexicon:
             name
             for name, count in named.items()
             if count >= _FEWEST_DOCUMENTS and len(words := name.split()) == 2
-            if not (words[0] in _STATES or words[0].endswith("ed"))
+            if not (words[0] in STATES or words[0].endswith("ed"))
             if count >= COHESION * min(named[lemma(word)] for word in words)
             if counts.listed[name] + named[" ".join(words[::-1])] < _AS_A_LIST * count
         }

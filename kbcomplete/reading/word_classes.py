@@ -84,6 +84,7 @@ LIGHT_VERBS = word_set(
     do make take put set place add hold grab move turn pick pick_up put_down set_down take_out
     remove stand sit lay lie walk stop point approach enter reach pass face touch perform work
     handle position transfer put_on take_off put_in add_in hold_up show_off lift raise lower
+    prepare
     """
 )
 #: These only say that something is moved. A tool or a place is not for that.
@@ -107,6 +108,8 @@ INCIDENTAL_ADJECTIVES = word_set(
     common important useful popular
     """
 )
+#: However often a corpus has `hot pan`, it is still a pan.
+STATES = INCIDENTAL_ADJECTIVES | word_set("hot cold warm cool fresh dry wet clean dirty empty")
 #: Before a noun, these say what it is made of.
 MATERIALS = {
     **{

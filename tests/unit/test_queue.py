@@ -45,6 +45,8 @@ def test_statements_are_not_rationed_and_only_events_may_share_a_word():
         ("car|HasA|wheels", "wheel|PartOf|car", True),
         ("milk|AtLocation|fridge", "milk|AtLocation|refrigerator", True),
         ("fridge|HasA|door", "refrigerator|HasA|door", True),
+        ("meatloaf|AtLocation|oven", "meat loaf|AtLocation|oven", True),
+        ("potato|ReceivesAction|boiled", "peeled potato|HasProperty|boiled", True),
         ("knife|UsedFor|cutting bread", "knife|UsedFor|cutting", True),
         ("knife|UsedFor|cutting", "knife|UsedFor|cutting bread", False),
         ("red onion|ReceivesAction|chopped", "onion|ReceivesAction|chopped", False),

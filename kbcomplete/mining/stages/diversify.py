@@ -7,7 +7,7 @@ import numpy as np
 
 from kbcomplete.facts import Triple
 from kbcomplete.mining.protected_groups import personifies_a_colour
-from kbcomplete.mining.repeats import Listed, Words, plain_form, restates, uninflected
+from kbcomplete.mining.repeats import Listed, Words, as_holding, plain_form, restates, uninflected
 from kbcomplete.mining.table import CandidateTable, Context
 from kbcomplete.reading.stems import stems
 from kbcomplete.util.arrays import Mask
@@ -85,10 +85,12 @@ def merge_duplicates(table: CandidateTable, context: Context) -> CandidateTable:
     """Of a ranked table's near duplicates, keep the first. A stored candidate always stays."""
     if context.selection.unfiltered:
         return table
-    queued, kept = _listed(context), []
+    queued, holdings, kept = _listed(context), set(), []
     for row, (triple, rows) in enumerate(_with_rows(table, context)):
-        if triple in context.stored or not queued.covers(triple, rows):
+        is_shown = (holding := as_holding(triple)) is not None and holding in holdings
+        if triple in context.stored or not (is_shown or queued.covers(triple, rows)):
             queued.add(triple, rows)
+            holdings.add(holding)
             kept.append(row)
     return table.take(np.array(kept, int))
 
