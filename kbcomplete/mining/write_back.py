@@ -69,6 +69,8 @@ def describe_run(context: Context) -> tuple[str, dict[str, object]]:
         asdict(context.selection),
     )
     del selection["answers_question"], selection["is_judged"]  # They are no options of `mine`.
+    if selection["basis"] is None:
+        del selection["basis"]  # A run of 0.1.0, which had no such option, keeps its id.
     about = {"corpus": corpus.digest, "model": context.model.stored.folder.name}
     if context.judge:
         about |= {"judge": context.judge.name, "judge_identity": context.judge.identity}

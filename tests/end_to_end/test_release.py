@@ -12,7 +12,6 @@ import pytest
 from helpers import BANJO, CELLO, ROOT, decided
 
 import kbcomplete
-from kbcomplete.demo import CAPTIONS
 
 RELEASE = "190f180"
 #: It fills a home, backs it up, and prints what the release sees there.
@@ -68,14 +67,15 @@ def test_a_home_and_a_backup_of_the_release_open_with_their_models(new_home, tmp
                 "runs": kbcomplete.list_runs(graph),
             }
             for name, records in stored.items():
-                # A candidate has since gained the field `score`.
+                # A candidate has since gained fields.
                 rows = [{field: asdict(one)[field] for field in seen[name][0]} for one in records]
                 assert rows == seen[name]
             (answer,) = kbcomplete.qa_answer(graph, question)
             assert answer.probabilities == pytest.approx(seen["answer"], abs=0.01)
             (trombone,) = kbcomplete.predict(graph, "trombone", "IsA", "instrument")
             assert trombone.confidence == pytest.approx(seen["score"], abs=0.02)
-            again = kbcomplete.mine(graph, CAPTIONS, min_confidence=0.1)
+            captions = release / "kbcomplete" / "demo" / "captions.txt"
+            again = kbcomplete.mine(graph, captions, top=5000, min_confidence=0.1)
             assert not again.trained and again.run == seen["runs"][0]["id"]
             kbcomplete.undo(graph, CELLO.key)
             assert decided(graph) == {BANJO: "accepted"}
