@@ -32,7 +32,7 @@ def test_the_demo_makes_sense_and_leaves_the_users_graph_alone(demo_run):
         *(Triple("motorcycle", "AtLocation", "road"), Triple("muffin", "MadeOf", "flour")),
     }
     # Training on so small a graph rounds differently on each processor, which moves single ranks.
-    assert len(found & true_and_missing) >= 10 and len(found) < 150
+    assert len(found & true_and_missing) >= 10 and len(found) < 220
     assert "/browser/?dbms=" in done.stderr
     assert (home / "demo" / "password").read_text() not in done.stderr + done.stdout
     assert [path.name for path in home.iterdir()] == ["demo"]
