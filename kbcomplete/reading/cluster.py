@@ -2,10 +2,11 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 from typing import Any, Protocol, TypeVar
 
-from kbcomplete.errors import InputError, ServerError
+from kbcomplete.errors import InputError, ModelError, ServerError
 
 Result = TypeVar("Result")
 _CONNECT_SECONDS, _WORKER_SECONDS = 10, 60
@@ -42,6 +43,11 @@ def on_all_cores(
     pool = ProcessPoolExecutor(workers, env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"})
     try:
         yield from _in_order((pool.submit(function, one, *shared) for one in shards), workers)
+    except BrokenExecutor as error:
+        raise ModelError(
+            "A process that parses the corpus was killed, most likely for lack of memory. "
+            "LOKY_MAX_CPU_COUNT=1 parses in one process."
+        ) from error
     finally:
         pool.shutdown(kill_workers=True)
 

@@ -161,3 +161,7 @@ def test_review_can_begin_after_the_first_round_and_a_stopped_mine_goes_on(train
     )
     stored = {one.key for one in list_candidates(trained, status="all")}
     assert len(stored & whole) > 0.95 * len(stored | whole)
+
+
+def test_a_first_mine_of_a_text_that_names_no_concept(sample, tmp_path, short_training):
+    assert list(found_in(sample, tmp_path, "Tofu is made of soybeans.")) == ["tofu MadeOf soybean"]

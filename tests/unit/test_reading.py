@@ -1,6 +1,7 @@
 """What a sentence states, what it mentions, and what the order of sentences shows."""
 
 import json
+import os
 from collections import Counter
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 from helpers import lines, write
 from hypothesis import given
 from hypothesis import strategies as st
+from joblib import cpu_count
 
 import kbcomplete
 from kbcomplete import RELATIONS, EvidenceSource
@@ -249,6 +251,12 @@ def test_other_processes_read_what_this_one_does():
     arguments = (read_shard, [[one] for one in documents(texts)], lexicon_of([], texts))
     here, there = ([one.stated for one in each(*arguments)] for each in (locally, on_all_cores))
     assert here == there and all(here)
+
+
+@pytest.mark.skipif(cpu_count() == 1, reason="one core parses in this process")
+def test_a_killed_process_is_reported():
+    with pytest.raises(kbcomplete.ModelError, match="was killed"):
+        list(on_all_cores(os._exit, [1]))
 
 
 def test_a_passage_knows_its_file_its_document_and_its_times(tmp_path):
