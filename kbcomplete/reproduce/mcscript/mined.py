@@ -17,6 +17,7 @@ from kbcomplete.util.progress import log
 
 #: This is a low score of the graph model, so that there are enough facts to make a difference.
 _MIN_CONFIDENCE = 0.1
+_MOST_MINED = 5000
 
 
 def knowledge_with_mined(
@@ -36,6 +37,7 @@ def knowledge_with_mined(
         mined = mine(
             graph,
             stories,
+            top=_MOST_MINED,
             min_confidence=_MIN_CONFIDENCE,
             basis=INFERRED,
             dry_run=True,
