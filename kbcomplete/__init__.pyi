@@ -57,6 +57,9 @@ from .reproduce.mcscript.reproduction import McscriptReport as McscriptReport
 from .reproduce.mcscript.reproduction import reproduce_mcscript as reproduce_mcscript
 from .reproduce.mining_paper.reproduction import PaperResult as PaperResult
 from .reproduce.mining_paper.reproduction import reproduce_mining as reproduce_mining
+from .review.auditing import AuditReport as AuditReport
+from .review.auditing import Precision as Precision
+from .review.auditing import audit as audit
 from .review.browser import browse as browse
 from .review.decisions import Outcome as Outcome
 from .review.decisions import accept as accept
@@ -66,6 +69,7 @@ from .review.decisions import undo as undo
 from .review.exporting import export as export
 from .review.sheets import import_decisions as import_decisions
 from .review.terminal import review_in_terminal as review_in_terminal
+from .review.web.server import review_on_page as review_on_page
 from .server.backups import backup as backup
 from .server.backups import restore as restore
 from .server.managed import ManagedServer as ManagedServer

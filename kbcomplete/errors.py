@@ -20,6 +20,10 @@ class GraphError(KbcError):
 class ConflictError(KbcError):
     """Some candidates were decided differently in the meantime. The rest of the batch was saved."""
 
+    #: The id of that batch, if it changed anything, and the keys that it changed.
+    batch: str | None = None
+    changed: tuple[str, ...] = ()
+
 
 class ModelError(KbcError):
     """A model cannot be fetched, trained, read or run."""

@@ -46,11 +46,11 @@ class RelationSet(tuple[Relation, ...]):
         return self[self.numbers[name]]
 
     def resolve(self, typed_in: str | Iterable[str]) -> list[str]:
-        """Return the sorted, exact names of relations typed in any case, with or without `/r/`."""
-        names = {name.lower(): name for name in self.numbers}
+        """Return the sorted, exact names of relations typed in any case, with spaces or `/r/`."""
+        names = {_squeezed(name): name for name in self.numbers}
         resolved = set()
         for text in [typed_in] if isinstance(typed_in, str) else typed_in:
-            if (name := names.get(text.lower().removeprefix("/r/"))) is None:
+            if (name := names.get(_squeezed(text))) is None:
                 known = ", ".join(sorted(self.numbers))
                 raise InputError(f"There is no relation {text!r}. Choose from: {known}.")
             resolved.add(name)
@@ -87,6 +87,10 @@ class RelationSet(tuple[Relation, ...]):
         import numpy as np
 
         return np.stack([np.ones_like(self.symmetric), ~self.symmetric])[:, None]
+
+
+def _squeezed(name: str) -> str:
+    return "".join(name.lower().removeprefix("/r/").replace("_", " ").split())
 
 
 #: ConceptNet's relations, which come first in every graph's set. Stored models rely on this order.

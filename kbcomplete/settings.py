@@ -40,6 +40,8 @@ MOST_JUDGED = 30_000
 #: With `top`, the judge reads this many triples for each candidate that is wanted, and never fewer
 #: than these numbers for a mine and for a prediction.
 _JUDGED_A_CANDIDATE, _FEWEST_JUDGED, _FEWEST_ANSWERS_JUDGED = 6, 1000, 30
+#: An audit's default sample, and the precision that what it accepts must reach.
+AUDIT_SAMPLE, AUDIT_PRECISION = 200, 0.9
 #: The value of `--judge` that does without a language model.
 NO_JUDGE = "none"
 

@@ -1,5 +1,4 @@
-// Show the best pending candidates
-MATCH (head:Concept)-[candidate:CANDIDATE {status: 'pending'}]->(tail:Concept)
-RETURN head, candidate, tail
-ORDER BY candidate.confidence DESC
-LIMIT 5
+// Best pending
+OPTIONAL MATCH (head:Concept)-[candidate:CANDIDATE {status: 'pending'}]->(tail:Concept)
+WITH head, candidate, tail ORDER BY candidate.confidence DESC, candidate.key LIMIT 4
+RETURN CASE WHEN candidate IS NULL THEN 'No candidate is pending.' END AS note, head, candidate, tail

@@ -1,6 +1,8 @@
-// Show the best pending candidates of a relation. Parameters: relation
-MATCH (head:Concept)-[candidate:CANDIDATE {status: 'pending'}]->(tail:Concept)
-WHERE toLower(candidate.relation) = toLower($relation)
-RETURN head, candidate, tail
-ORDER BY candidate.confidence DESC
-LIMIT 10
+// Pending of a relation
+WITH "used for" AS typed
+WITH typed, replace(replace(replace(toLower(typed), '/r/', ''), '_', ''), ' ', '') AS name
+OPTIONAL MATCH (head:Concept)-[candidate:CANDIDATE {status: 'pending'}]->(tail:Concept)
+WHERE toLower(candidate.relation) = name
+WITH typed, head, candidate, tail ORDER BY candidate.confidence DESC, candidate.key LIMIT 4
+RETURN CASE WHEN candidate IS NULL THEN 'No pending candidate has the relation ' + typed + '.' END AS note,
+       head, candidate, tail

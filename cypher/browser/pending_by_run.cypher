@@ -1,6 +1,11 @@
-// Show the best pending candidates of a run. Parameters: run (its id)
-MATCH (head:Concept)-[candidate:CANDIDATE {status: 'pending'}]->(tail:Concept)
-WHERE $run = candidate.run OR $run IN candidate.later_runs
-RETURN head, candidate, tail
-ORDER BY candidate.confidence DESC
-LIMIT 10
+// Pending of a run
+WITH "last" AS typed
+WITH typed, COLLECT {
+  MATCH (run:KbcRun) WHERE toLower(trim(typed)) = 'last' OR run.id STARTS WITH toLower(trim(typed))
+  RETURN run.id ORDER BY coalesce(run.repeated, run.started) DESC
+}[0] AS id
+OPTIONAL MATCH (head:Concept)-[candidate:CANDIDATE {status: 'pending'}]->(tail:Concept)
+WHERE id = candidate.run OR id IN candidate.later_runs
+WITH typed, head, candidate, tail ORDER BY candidate.confidence DESC, candidate.key LIMIT 4
+RETURN CASE WHEN candidate IS NULL THEN 'No pending candidate is from the run ' + typed + '.' END AS note,
+       head, candidate, tail

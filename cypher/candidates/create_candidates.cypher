@@ -12,7 +12,6 @@ WITH i, ends[$heads[i]] AS head, ends[$tails[i]] AS tail
 CREATE (head)-[:CANDIDATE {
   key: $keys[i], relation: $relations[i], status: 'pending', run: $run,
   confidence: $confidences[i], score: $scores[i], verdict: $verdicts[i], scored_on: $scored_on[i],
-  caption: toString(round($confidences[i], 2)) + ' ' + $relations[i],
   basis: CASE WHEN $stated_estimates[i] IS NULL THEN 'inferred' ELSE 'stated' END,
   stated_estimate: $stated_estimates[i], sources: $sources[i],
   support: $supports[i], corpora: $corpora[i], paths: $paths[i], evidence: $evidence[i]

@@ -8,7 +8,7 @@ CALL (key) {
 }
 WITH key, c, d, runs, [c.run] + coalesce(c.later_runs, []) + coalesce(c.evidence_runs, []) AS ids
 RETURN key, c.run AS run, d.reviewer AS reviewer, left(toString(d.at), 19) + 'Z' AS decided_at,
-       d.note AS note, c.corrects AS corrects,
+       d.note AS note, c.corrects AS corrects, d.audit AS audit,
        reduce(names = [], id IN ids | names + [
          name IN coalesce([run IN runs WHERE run.id = id][0].files, []) WHERE NOT name IN names
        ]) AS corpus,

@@ -38,7 +38,6 @@ SET c += {
   basis: CASE WHEN coalesce($stated_estimates[i], c.stated_estimate) IS NULL THEN 'inferred' ELSE 'stated' END,
   stated_estimate: coalesce($stated_estimates[i], c.stated_estimate),
   confidence: $confidences[i], score: $scores[i], verdict: $verdicts[i], scored_on: $scored_on[i],
-  caption: toString(round($confidences[i], 2)) + ' ' + c.relation,
   support: $supports[i], corpora: $corpora[i], paths: coalesce($paths[i], c.paths),
   evidence: [one IN quotes | one[0]], sources: [one IN quotes | one[1]]
 }

@@ -28,7 +28,6 @@ CALL () {
   WITH c, runs, scores, confidences, supports, kept[-1] AS last, nullIf(kept[..-1], []) AS earlier
   SET c += {
     scored_by: runs[last], score: scores[last], confidence: confidences[last], scored_on: supports[last],
-    caption: toString(round(confidences[last], 2)) + ' ' + c.relation,
     earlier_runs: [i IN earlier | runs[i]], earlier_scores: [i IN earlier | scores[i]],
     earlier_confidences: [i IN earlier | confidences[i]], earlier_scored_on: [i IN earlier | supports[i]]
   }

@@ -19,7 +19,7 @@ WITH fact, new, old, reduce(origins = [], one IN [one IN [old, new] WHERE one.we
 WITH fact, new, origins, coalesce(old.sources, []) AS sources, CASE
   WHEN old.weight IS NULL OR [old.dataset, old.license] = [new.dataset, new.license] THEN new ELSE old
 END AS first, CASE WHEN size(origins) > 1 THEN origins END AS several
-REMOVE fact.mined, fact.key
+REMOVE fact.mined, fact.key, fact.audit
 SET fact += {
   weight: first.weight, dataset: first.dataset, license: first.license,
   sources: nullIf(sources + [source IN coalesce(new.sources, []) WHERE NOT source IN sources], []),

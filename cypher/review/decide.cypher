@@ -1,6 +1,6 @@
-// Decide on candidates, or take decisions back. The Browser and kbc both run this.
-// Parameters: verdicts (maps of key and status; optionally was, note, by_confidence, correction,
-// again); undo (maps of key and batch; with no key, the rest of that interrupted batch is dropped);
+// Decide on candidates, or take decisions back. Every way of reviewing runs this.
+// Parameters: verdicts (maps of key and status; optionally was, note, by_confidence, audit,
+// correction, again); undo (maps of key and batch; with no key, the rest of that interrupted batch is dropped);
 // reviewer; batch (an id, so that a retry changes nothing)
 // Planning takes a second, so the plan is kept, and hints make it right at any size.
 CYPHER replan=skip
@@ -36,7 +36,7 @@ CALL (verdicts, undo, reviewer, batch, revision) {
     CREATE (:KbcDecision {
       key: c.key, head: head.name, relation: c.relation, tail: tail.name, status: verdict.status,
       reviewer: reviewer, at: datetime(), note: verdict.note, by_confidence: verdict.by_confidence,
-      correction: verdict.correction, batch: batch, revision: revision
+      audit: verdict.audit, correction: verdict.correction, batch: batch, revision: revision
     }))
   RETURN head, c, tail, applies
   UNION ALL
@@ -61,14 +61,12 @@ CALL (c) {
 }
 WITH head, c, tail, applies, batch, decision, coalesce(decision.status, 'pending') AS status
 FOREACH (_ IN CASE WHEN applies THEN [1] END |
-  SET c.status = status, c.recorded = nullIf(status, 'pending'),
-      c.caption = CASE status WHEN 'accepted' THEN '✓ ' WHEN 'rejected' THEN '✗ ' ELSE '' END
-                  + coalesce(toString(round(c.confidence, 2)) + ' ', '') + c.relation)
+  SET c.status = status, c.recorded = nullIf(status, 'pending'))
 WITH head, c, tail, applies, status, {
   key: c.key, head: head.name, relation: c.relation, tail: tail.name, status: c.status,
   reviewer: decision.reviewer, at: left(toString(decision.at), 19) + 'Z',
   ours: coalesce(decision.batch = batch, false)
-} AS standing, decision IS NULL AND c.corrects IS NOT NULL AS needless
+} AS standing, decision IS NULL AND c.corrects IS NOT NULL AS needless, decision.audit AS audit
 
 // 3. Add or delete the fact, which is in the graph only while the candidate is accepted.
 CALL (head, c, tail, applies, status) {
@@ -133,6 +131,11 @@ CALL (head, c, tail, applies, status) {
   WHERE type(fact) = c.relation
   SET fact.mined = true, fact.weight = 1.0, fact.dataset = '/d/kbcomplete', fact.license = 'cc:by-sa/4.0'
 }
+CALL (head, c, tail, applies, audit) {
+  MATCH (head)-[fact {key: c.key, mined: true}]->(tail)
+  WHERE applies
+  SET fact.audit = audit
+}
 
 // 4. Label the concepts without facts as Proposed. Delete a candidate that a correction added once
 // all its decisions are undone.
@@ -145,4 +148,4 @@ CALL (head, tail, applies) {
 FOREACH (_ IN CASE WHEN applies AND needless THEN [1] END | DELETE c)
 RETURN standing.key AS key, standing.head AS head, standing.relation AS relation,
        standing.tail AS tail, standing.status AS status, standing.reviewer AS reviewer,
-       standing.at AS at, standing.ours AS `decided just now`
+       standing.at AS at, standing.ours AS ours

@@ -10,7 +10,8 @@ UNWIND [
 ] AS group
 WITH group, sum(number) AS total,
      sum(CASE status WHEN 'accepted' THEN number ELSE 0 END) AS accepted,
-     sum(CASE status WHEN 'rejected' THEN number ELSE 0 END) AS rejected
+     sum(CASE status WHEN 'rejected' THEN number ELSE 0 END) AS rejected,
+     sum(CASE status WHEN 'redundant' THEN number ELSE 0 END) AS redundant
 ORDER BY group[0], group[2], total DESC, group[1]
-RETURN group[0] AS by, group[1] AS group, total - accepted - rejected AS pending, accepted, rejected,
-       1.0 * accepted / nullIf(accepted + rejected, 0) AS acceptance
+RETURN group[0] AS by, group[1] AS group, total - accepted - rejected - redundant AS pending,
+       accepted, rejected, 1.0 * accepted / nullIf(accepted + rejected, 0) AS acceptance, redundant

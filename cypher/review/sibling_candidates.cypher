@@ -1,13 +1,22 @@
-// For each key, list the status and last decision of every candidate between its two concepts,
-// including its own. Parameters: keys
-UNWIND $keys AS key
-MATCH (head)-[:CANDIDATE {key: key}]->(tail)
-MATCH (head)-[sibling:CANDIDATE]-(tail)
-CALL (sibling) {
-  OPTIONAL MATCH (last:KbcDecision {key: sibling.key}) WHERE last.undone IS NULL
+// For each correction, list the status and last decision of every candidate that it may touch: those
+// between the wrong one's concepts, its earlier corrections, and the right one.
+// Parameters: corrections (maps of corrects and key)
+UNWIND $corrections AS correction
+MATCH ()-[wrong:CANDIDATE {key: correction.corrects}]->()
+CALL (correction, wrong) {
+  WITH wrong, startNode(wrong) AS head, endNode(wrong) AS tail
+  MATCH (head)-[relative:CANDIDATE]-(tail)
+  RETURN relative
+  UNION
+  UNWIND coalesce(wrong.corrected_to, []) + correction.key AS key
+  MATCH ()-[relative:CANDIDATE {key: key}]->()
+  RETURN relative
+}
+CALL (relative) {
+  OPTIONAL MATCH (last:KbcDecision {key: relative.key}) WHERE last.undone IS NULL
   RETURN last ORDER BY last.revision DESC LIMIT 1
 }
-RETURN key AS of, coalesce(last.correction, sibling.corrects) AS correction,
-       sibling.key AS key, startNode(sibling).name AS head, sibling.relation AS relation,
-       endNode(sibling).name AS tail, coalesce(sibling.status, 'pending') AS status,
+RETURN wrong.key AS of, coalesce(last.correction, relative.corrects) AS correction,
+       relative.key AS key, startNode(relative).name AS head, relative.relation AS relation,
+       endNode(relative).name AS tail, coalesce(relative.status, 'pending') AS status,
        last.reviewer AS reviewer, left(toString(last.at), 19) + 'Z' AS at

@@ -1,14 +1,18 @@
-// List the facts between two concepts, and under one relation the three heaviest facts from the
-// head and the three heaviest to the tail.
-// Parameters: head, tail (URIs); relation
-MATCH (head:Concept {uri: $head}), (tail:Concept {uri: $tail})
-CALL (head, tail) {
+// List the facts between any forms of two concepts, and under one relation the three heaviest facts
+// from the head's forms and the three heaviest to the tail's.
+// Parameters: heads, tails (URIs); relation
+WITH COLLECT { UNWIND $heads AS uri MATCH (form:Concept {uri: uri}) RETURN form } AS heads,
+     COLLECT { UNWIND $tails AS uri MATCH (form:Concept {uri: uri}) RETURN form } AS tails
+CALL (heads, tails) {
+  UNWIND heads AS head UNWIND tails AS tail
   MATCH (head)-[fact:!CANDIDATE]-(tail)
-  RETURN fact
+  RETURN fact LIMIT 6
   UNION
+  UNWIND heads AS head
   MATCH (head)-[fact]->(other:Concept) WHERE type(fact) = $relation AND other.uri STARTS WITH '/c/en/'
   RETURN fact ORDER BY fact.weight DESC, endNode(fact).id LIMIT 3
   UNION
+  UNWIND tails AS tail
   MATCH (other:Concept)-[fact]->(tail) WHERE type(fact) = $relation AND other.uri STARTS WITH '/c/en/'
   RETURN fact ORDER BY fact.weight DESC, startNode(fact).id LIMIT 3
 }

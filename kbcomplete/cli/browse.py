@@ -6,17 +6,12 @@ from typing import Any
 import click
 
 import kbcomplete
-from kbcomplete.cli.options import force_option, with_graph
-from kbcomplete.cli.printing import note
+from kbcomplete.cli.options import force_option, open_option, with_graph
+from kbcomplete.cli.printing import note, same_graph
 
 
 @click.command("browse")
-@click.option(
-    "--open/--no-open",
-    "open_browser",
-    default=True,
-    help="Open a window, or only print the address.",
-)
+@open_option
 @click.option(
     "--queries",
     metavar="FILE.zip",
@@ -32,6 +27,7 @@ def command(graph: "kbcomplete.Graph", **options: Any) -> None:
     """
     click.echo(kbcomplete.browse(graph, **options))
     explain_login(graph)
+    note(f"To decide on what you see there, run `{same_graph('review')} --web` beside it.")
 
 
 def explain_login(graph: "kbcomplete.Graph") -> None:
@@ -39,7 +35,7 @@ def explain_login(graph: "kbcomplete.Graph") -> None:
     if graph.server is None:
         note(
             "Log in, then run the query that waits in the editor. `kbc browse --queries kbc.zip` "
-            "writes the style and the review's queries, to drop on that page."
+            "writes the style and the ready queries, to drop on that page."
         )
     elif sys.stderr.isatty():  # a person reads this, not a log
         note(f"Log in with the password {graph.endpoint.password}")

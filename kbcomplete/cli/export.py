@@ -18,7 +18,7 @@ from kbcomplete.cli.printing import note
 @click.argument("file")
 @click.option(
     "--format",
-    type=click.Choice(["conceptnet", "jsonl", "csv", "ntriples"]),
+    type=click.Choice(["conceptnet", "jsonl", "csv", "xlsx", "ntriples"]),
     help="[default: by the name's ending]",
 )
 @status_option("accepted")
@@ -28,11 +28,11 @@ from kbcomplete.cli.printing import note
 def command(graph: "kbcomplete.Graph", file: str, **options: Any) -> None:
     """Write the accepted facts, with their provenance and licence.
 
-    The name's ending gives the format: .tsv or .csv.gz (ConceptNet's), .jsonl, .csv or .nt.
+    The name's ending gives the format: .tsv or .csv.gz (ConceptNet's), .jsonl, .csv, .xlsx or .nt.
 
     \b
     kbc export facts.tsv
-    kbc export queue.csv --status pending
+    kbc export queue.xlsx --status pending
     """
     count = kbcomplete.export(graph, file, **options)
     kind = {"accepted": "accepted facts", "all": "candidates"}.get(options["status"])

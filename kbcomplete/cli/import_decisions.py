@@ -14,14 +14,14 @@ from kbcomplete.cli.options import (
 
 
 @click.command("import-decisions")
-@click.argument("file", metavar="FILE.csv")
+@click.argument("file", metavar="FILE")
 @reviewer_option
 @overrule_option
 @with_graph
 def command(graph: "kbcomplete.Graph", file: str, **options: Any) -> None:
     """Read decisions from a sheet of candidates.
 
-    Write accept or reject in its decision column, and save it as CSV.
+    Write accept, reject or redundant in its decision column, and save it as .xlsx or CSV.
 
     \b
     kbc export queue.csv --status pending

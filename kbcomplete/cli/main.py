@@ -16,7 +16,7 @@ from kbcomplete.util.progress import log
 
 #: The commands, in the order of use. Each has a module of the same name that defines `command`.
 COMMANDS = (
-    *("demo", "load-conceptnet", "inspect", "mine", "candidates", "browse", "review"),
+    *("demo", "load-conceptnet", "inspect", "mine", "candidates", "browse", "review", "audit"),
     *("accept", "reject", "undo", "progress", "history", "runs", "withdraw"),
     *("export", "import-decisions"),
     *("predict", "score", "train", "evaluate", "qa", "reproduce", "check-device", "db"),
@@ -80,7 +80,7 @@ def main() -> None:
     kbc load-conceptnet
     kbc mine --corpus captions.jsonl
     kbc browse
-    kbc review
+    kbc review --web
     kbc export facts.jsonl
     """
     if isinstance(sys.stdout, io.TextIOWrapper):  # a local code page lacks some captions' letters

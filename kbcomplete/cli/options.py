@@ -119,8 +119,26 @@ def filter_options(limit_help: str = "Only the best so many.") -> Callable[[Comm
     )
 
 
+open_option = click.option(
+    "--open/--no-open",
+    "open_browser",
+    default=True,
+    help="Open a window, or only print the address.",
+)
+page_options = _all_of(
+    click.option("--web", is_flag=True, help="Review on a page in your web browser."),
+    open_option,
+    click.option(
+        "--port",
+        type=click.IntRange(0, 65535),
+        default=0,
+        help="The page's.  [default: a free one]",
+    ),
+)
+
+
 def status_option(default: str) -> Callable[[Command], Command]:
-    choice = click.Choice(["pending", "accepted", "rejected", "all"])
+    choice = click.Choice(["pending", "accepted", "rejected", "redundant", "all"])
     return click.option("--status", type=choice, default=default, show_default=True)
 
 

@@ -1,5 +1,7 @@
 """Define `kbc reject`, which rejects candidates so that they are not proposed again."""
 
+import click
+
 from kbcomplete.cli.deciding import decision_command
 
 command = decision_command(
@@ -11,3 +13,6 @@ command = decision_command(
     kbc reject --concept pommel
     """,
 )
+command = click.option(
+    "--redundant", is_flag=True, help="They are true, but add nothing. The model learns nothing."
+)(command)

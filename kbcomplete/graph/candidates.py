@@ -8,7 +8,14 @@ import msgspec
 import neo4j
 
 from kbcomplete.errors import InputError
-from kbcomplete.facts import Candidate, EvidenceSource, Triple, checked_basis, concept_uri
+from kbcomplete.facts import (
+    Candidate,
+    EvidenceSource,
+    Triple,
+    checked_basis,
+    concept_uri,
+    spellings_of,
+)
 from kbcomplete.graph.concepts import resolve_names
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.runs import run_named
@@ -16,7 +23,7 @@ from kbcomplete.graph.schema import relations_of, require_up_to_date
 from kbcomplete.util.queries import cypher
 from kbcomplete.util.sequences import batches
 
-Status = Literal["pending", "accepted", "rejected", "all"]
+Status = Literal["pending", "accepted", "rejected", "redundant", "all"]
 _decode_source = msgspec.json.Decoder(EvidenceSource | None).decode
 
 
@@ -27,6 +34,10 @@ class Filters(TypedDict, total=False):
     relations: Iterable[str] | None
     #: A concept that must be the head or the tail.
     concept: str | None
+    #: A concept that must be the tail.
+    tail: str | None
+    #: Some text that must be in the name of the head or of the tail.
+    search: str | None
     #: `stated` or `inferred`.
     basis: str | None
     #: A run's id, a prefix of it, or `last`.
@@ -41,8 +52,8 @@ class StoredCandidate(NamedTuple):
     """The state of a stored candidate, which a mining run merges its own results into."""
 
     status: str
-    #: Whether a reviewer's decision on it is feedback on the model. A correction is not, and
-    #: neither is a decision that selected candidates by their confidence.
+    #: Whether a reviewer's decision on it is feedback on the model. A correction is not, nor is
+    #: `redundant`, nor a decision that selected candidates by their confidence.
     is_feedback: bool
     confidence: float
     #: The graph model's own number.
@@ -66,6 +77,14 @@ def list_candidates(
     """List the stored candidates that match the filters, best first."""
     rows = graph.read(cypher("candidates/list_candidates"), **_parameters(graph, status, filters))
     return list(map(_as_candidate, rows))
+
+
+def candidates_with_keys(graph: Graph, keys: Sequence[str]) -> list[Candidate]:
+    """Return the candidates with these keys, in this order and whatever their status."""
+    query = cypher("candidates/candidates_with_keys")
+    rows = (row for batch in batches(keys) for row in graph.read(query, keys=batch))
+    found = {one.key: one for one in map(_as_candidate, rows)}
+    return [found[key] for key in keys if key in found]
 
 
 def candidates_with_provenance(
@@ -109,13 +128,16 @@ def _parameters(graph: Graph, status: Status, filters: Filters) -> dict[str, Any
     if status not in get_args(Status):
         raise InputError(f"There is no status {status!r}. Choose from {get_args(Status)}.")
     filters = checked_filters(graph, filters)
-    concept, run = filters.get("concept"), filters.get("run")
+    concept, tail, run = filters.get("concept"), filters.get("tail"), filters.get("run")
+    search = filters.get("search")
     require_up_to_date(graph)
     return {
         "status": None if status == "all" else status,
         "as_recorded": False,
         "relations": filters["relations"],
         "concept": concept and concept_uri(*resolve_names(graph, [concept])),
+        "tail": tail and concept_uri(*resolve_names(graph, [tail])),
+        "search": search and spellings_of(search)[1],
         "basis": filters.get("basis"),
         "run": None if run is None else run_named(graph, run),
         "lowest": filters.get("min_confidence"),

@@ -98,12 +98,14 @@ def next_concept_id(graph: Graph) -> int:
     return int(graph.read(cypher("concepts/next_concept_id"))[0]["id"])
 
 
-def facts_beside(graph: Graph, fact: Triple) -> list[Triple]:
-    """List the known facts that give a reviewer context for a triple.
+def facts_beside(
+    graph: Graph, heads: Sequence[str], relation: str, tails: Sequence[str]
+) -> list[Triple]:
+    """List the known facts that give a reviewer context for a triple, given the forms of its ends.
 
-    They are all facts between its two concepts, and then, under the same relation, the three
-    heaviest with its head and the three heaviest with its tail.
+    They are the facts between those, and then, under the same relation, the three heaviest with
+    one of the `heads` and the three heaviest with one of the `tails`.
     """
-    head, _, tail = fact.uris
-    rows = graph.read(cypher("sample/facts_beside"), head=head, relation=fact.relation, tail=tail)
+    uris = {"heads": list(map(concept_uri, heads)), "tails": list(map(concept_uri, tails))}
+    rows = graph.read(cypher("sample/facts_beside"), relation=relation, **uris)
     return [Triple(*row) for row in rows]

@@ -1,7 +1,6 @@
 """Turn corrections into plain verdicts.
 
-A correction rejects a wrong candidate and accepts another fact between the same two concepts
-instead. It does both or neither.
+A correction rejects a wrong candidate and accepts another fact instead. It does both or neither.
 """
 
 from collections import defaultdict
@@ -10,13 +9,13 @@ from typing import NamedTuple
 
 import neo4j
 
-from kbcomplete.facts import Triple
+from kbcomplete.facts import Triple, concept_uri
 from kbcomplete.graph.decisions import Standing, Verdict
 from kbcomplete.util.queries import cypher
 
 
 class _Sibling(NamedTuple):
-    """A candidate between the same two concepts as the one that is being corrected."""
+    """A candidate that a correction may touch: the wrong one, or one that replaces it."""
 
     standing: Standing
     #: If its last decision was part of a correction, the key of the candidate that was wrong.
@@ -37,13 +36,13 @@ def expand_corrections(
         return plain, {}
     work.run(cypher("schema/lock_schema")).consume()
     siblings: defaultdict[str, dict[str, _Sibling]] = defaultdict(dict)
-    keys = [verdict["key"] for verdict in corrections]
+    asked = [{"corrects": one["key"], "key": Triple(*one["instead"]).key} for one in corrections]
     for corrected, correction, *standing in work.run(
-        cypher("review/sibling_candidates"), keys=keys
+        cypher("review/sibling_candidates"), corrections=asked
     ):
         siblings[corrected][standing[0]] = _Sibling(Standing(*standing), correction)
 
-    blocked, added = {}, []
+    blocked, added, ends = {}, [], set[str]()
     for verdict in corrections:
         key, right = verdict["key"], Triple(*verdict["instead"])
         if key not in siblings:  # The candidate was withdrawn.
@@ -54,10 +53,19 @@ def expand_corrections(
             blocked[key] = blocker
             continue
         plain += _plain_verdicts(verdict, right.key, siblings[key])
-        is_reversed = right.head != siblings[key][key].standing.head
+        head, _, tail = right.uris
         added.append(
-            {"corrects": key, "key": right.key, "relation": right.relation, "reversed": is_reversed}
+            {
+                "corrects": key,
+                "key": right.key,
+                "relation": right.relation,
+                "head": head,
+                "tail": tail,
+            }
         )
+        ends.update(right[::2])
+    names = sorted(ends)
+    work.run(cypher("concepts/propose_concepts"), uris=list(map(concept_uri, names)), names=names)
     work.run(cypher("review/add_corrections"), corrections=added)
     return _one_per_key(plain), blocked
 

@@ -11,12 +11,13 @@ from typing import Any, NamedTuple, TypedDict, TypeVar
 import neo4j
 
 from kbcomplete.errors import KbcError
+from kbcomplete.facts import concept_uri
 from kbcomplete.graph.connection import Graph, Result
 from kbcomplete.util.progress import log
 from kbcomplete.util.queries import cypher
 from kbcomplete.util.sequences import batches
 
-STATUSES = ("pending", "accepted", "rejected")
+STATUSES = ("pending", "accepted", "rejected", "redundant")
 #: The reviewer's name that is recorded for a status that someone set with plain Cypher.
 BY_HAND = "cypher"
 #: A larger batch takes several transactions, as each decision needs 15 kB of the server's heap.
@@ -35,6 +36,8 @@ class Verdict(TypedDict, total=False):
     note: str | None
     #: Whether the candidate was selected by its confidence, so that the verdict is no feedback.
     by_confidence: bool | None
+    #: The id of the audit that vouches for the candidate, which nobody has read.
+    audit: str
     #: The fact to accept in place of this candidate, as its canonical head, relation and tail.
     instead: Sequence[str]
     #: If the verdict is part of a correction, the key of the candidate that was wrong.
@@ -90,7 +93,11 @@ class Batch:
         """Record verdicts and undo decisions within the transaction `work`."""
         given = {"reviewer": self.reviewer, "batch": self.id}
         rows = work.run(cypher("review/decide"), given, verdicts=verdicts, undo=undo)
-        return [Answer(Standing(*standing), ours) for *standing, ours in rows]
+        answers = [Answer(Standing(*standing), ours) for *standing, ours in rows]
+        if undo:
+            ends = {end for one, _ in answers for end in (one.head, one.tail)}
+            work.run(cypher("concepts/delete_unused_concepts"), uris=list(map(concept_uri, ends)))
+        return answers
 
     def run_in_parts(
         self,
@@ -159,6 +166,13 @@ class Batch:
 
 def _counts(done: int, items: Sequence[Any]) -> tuple[str, str]:
     return f"{done:,}", f"{len(items):,}"
+
+
+def plan_decisions(graph: Graph) -> None:
+    """Have the server plan its longest query now, which spares the first decision some seconds."""
+    query = cypher("review/decide").replace("replan=skip", "replan=skip EXPLAIN")
+    verdicts = [Verdict(key="", status="pending")]
+    graph.write(query, verdicts=verdicts, undo=[], reviewer="", batch="")
 
 
 def last_batch(graph: Graph, reviewer: str, batch: str | None) -> list[Undo]:

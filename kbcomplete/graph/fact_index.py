@@ -55,20 +55,32 @@ class FactIndex:
         return facts
 
 
-def index_facts(graph: Graph, ids: ConceptIds, relations: RelationSet) -> FactIndex:
+def index_facts(
+    graph: Graph, ids: ConceptIds, relations: RelationSet, *, audited: bool = True
+) -> FactIndex:
     """Read and index every fact with both ends in `ids`."""
-    return FactIndex(facts_among(graph, ids, relations), relations)
+    return FactIndex(facts_among(graph, ids, relations, audited=audited), relations)
 
 
 def facts_among(
-    graph: Graph, ids: ConceptIds, relations: RelationSet, *, mined: bool = True
+    graph: Graph,
+    ids: ConceptIds,
+    relations: RelationSet,
+    *,
+    mined: bool = True,
+    audited: bool = True,
 ) -> Array:
     """Return every fact with both ends in `ids`, as [facts, 3]: head id, relation number, tail id.
 
-    If `mined` is false, the facts whose only source is an accepted candidate are left out.
+    If `mined` is false, the facts whose only source is an accepted candidate are left out. If
+    `audited` is, only those that an audit accepted are.
     """
     read = partial(
-        graph.read, cypher("sample/facts_from"), relations=relations.numbers, mined=mined
+        graph.read,
+        cypher("sample/facts_from"),
+        relations=relations.numbers,
+        mined=mined,
+        audited=audited,
     )
     parts = [
         np.array(read(ids=batch)[0], int).T for batch in batches(ids.tolist(), _CONCEPTS_PER_QUERY)

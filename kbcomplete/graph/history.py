@@ -38,6 +38,8 @@ class Progress:
     rejected: int
     #: accepted / (accepted + rejected), or None if nothing in the group is decided.
     acceptance: float | None
+    #: Those that are true, but add nothing to the graph.
+    redundant: int = 0
 
 
 def history(graph: Graph, keys: Keys | None = None, *, limit: int | None = None) -> list[Decision]:

@@ -11,7 +11,6 @@ from neo4j.exceptions import ConstraintError
 
 from kbcomplete.errors import InputError, ServerError
 from kbcomplete.facts import EvidenceSource, Triple, concept_uri
-from kbcomplete.graph.concepts import next_concept_id
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.schema import require_up_to_date
 from kbcomplete.server.managed import write_lock
@@ -98,9 +97,8 @@ def corpus_documents(graph: Graph, corpora: Iterable[str]) -> dict[str, bytes]:
 def propose_concepts(graph: Graph, names: Iterable[str]) -> None:
     """Add each of these concepts that the graph lacks, with the label `Proposed`."""
     for batch in batches(sorted(set(names))):
-        first = next_concept_id(graph)
-        ids, uris = list(range(first, first + len(batch))), list(map(concept_uri, batch))
-        graph.write(cypher("concepts/propose_concepts"), ids=ids, uris=uris, names=batch)
+        uris = list(map(concept_uri, batch))
+        graph.write(cypher("concepts/propose_concepts"), uris=uris, names=batch)
 
 
 def write_edges(

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kbcomplete.corpus.words import FUNCTION_WORDS, lemma
+from kbcomplete.corpus.words import FUNCTION_WORDS
 from kbcomplete.facts import Triple
-from kbcomplete.reading.stems import stem, stems
+from kbcomplete.reading.stems import inflected_from, stems
 from kbcomplete.reading.word_classes import STATES
 from kbcomplete.util.arrays import Array
 
@@ -44,9 +44,9 @@ def plain_form(triple: Triple) -> PlainForm:
 
 @functools.lru_cache(maxsize=1 << 18)
 def uninflected(name: str) -> Words:
-    """Return a name's content words without their inflections. A `painter` stays no `paint`."""
+    """Return a name's content words without their inflections."""
     words = [word for word in name.split() if word not in FUNCTION_WORDS] or name.split()
-    return tuple(stem(word) if word.endswith(("ing", "ed")) else lemma(word) for word in words)
+    return tuple(map(inflected_from, words))
 
 
 def restates(triple: Triple) -> bool:

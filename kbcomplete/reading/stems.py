@@ -6,6 +6,7 @@ longer word. So `winning` comes from `win`, and `wine` does not.
 """
 
 import functools
+import itertools
 import re
 from collections.abc import Iterator
 
@@ -84,6 +85,22 @@ def spellings(word: str) -> set[str]:
     last = root[-1:]
     bodies = {lemma(word), root, root + last, root[:-1] + last.replace("y", "i").strip("e")}
     return {word} | {body + ending for body in bodies for ending in _ENDINGS}
+
+
+def inflections(name: str) -> list[str]:
+    """Guess a name's other forms, in which its first and last words are inflected otherwise."""
+    words = name.split()
+    choices = [[word] for word in words]
+    for place in {0, len(words) - 1} if words else ():
+        root = inflected_from(words[place])
+        guesses = (one for one in spellings(words[place]) if inflected_from(one) == root)
+        choices[place] = sorted({words[place], *filter(_is_known, guesses)})
+    return [" ".join(form) for form in itertools.product(*choices)]
+
+
+def inflected_from(word: str) -> str:
+    """Return a word without its inflection. Unlike its stem, a `painter` stays no `paint`."""
+    return stem(word) if word.endswith(("ing", "ed")) else lemma(word)
 
 
 def _roots(word: str) -> Iterator[str]:

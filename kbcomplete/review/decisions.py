@@ -7,8 +7,9 @@ from typing import Unpack
 import neo4j
 
 from kbcomplete.errors import ConflictError, InputError
-from kbcomplete.facts import Keys, Triple, plain_keys
+from kbcomplete.facts import ENGLISH_PREFIX, Keys, Triple, plain_keys
 from kbcomplete.graph.candidates import Filters, candidates_by_key, checked_filters, list_candidates
+from kbcomplete.graph.concepts import resolve_names
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.corrections import expand_corrections
 from kbcomplete.graph.decisions import Answer, Batch, Standing, Verdict, last_batch, last_decisions
@@ -16,7 +17,7 @@ from kbcomplete.graph.schema import relations_of, require_up_to_date
 from kbcomplete.util.identity import reviewer_name
 from kbcomplete.util.progress import log
 
-_MOST_NAMED = 10
+_MOST_NAMED, _LONGEST_NAME = 10, 200
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ def reject(
     graph: Graph,
     keys: Keys | None = None,
     *,
+    redundant: bool = False,
     note: str | None = None,
     reviewer: str | None = None,
     overrule: bool = False,
@@ -57,35 +59,67 @@ def reject(
 ) -> Outcome:
     """Reject the candidates with these keys, or the pending ones that match `filters`.
 
-    A rejected fact is never proposed again. A candidate that is already accepted raises
-    `ConflictError`, unless `overrule` is set.
+    A rejected fact is never proposed again. Neither is a `redundant` one, which the model does not
+    learn to be false. One that is already accepted raises `ConflictError`, unless you `overrule`.
     """
-    return _decide(graph, "rejected", keys, note, reviewer, overrule, filters)
+    status = "redundant" if redundant else "rejected"
+    return _decide(graph, status, keys, note, reviewer, overrule, filters)
 
 
 def correct(
     graph: Graph,
     key: str,
     *,
+    head: str | None = None,
     relation: str | None = None,
+    tail: str | None = None,
     reverse: bool = False,
     note: str | None = None,
     reviewer: str | None = None,
     overrule: bool = False,
 ) -> Outcome:
-    """Reject a candidate, and accept it with another relation, or with its ends swapped.
+    """Reject a candidate, and accept it with another head, relation or tail, or in `reverse`.
 
     It replaces your own earlier correction of that candidate, and with `overrule` anyone's.
     """
-    relations = relations_of(graph)
-    named = relations.resolve(relation or ())
     ((key, (wrong, _)),) = _existing(graph, key).items()
-    head, tail = (wrong.tail, wrong.head) if reverse else (wrong.head, wrong.tail)
-    right = Triple(head, named[0] if named else wrong.relation, tail).canonical(relations)
+    right = edited(graph, wrong, head, relation, tail, reverse=reverse)
     if right.key == key:
         raise InputError(f"{' '.join(right)} is the fact that {key} states already. Accept it.")
     verdict = Verdict(key=key, status="rejected", note=note, instead=right)
     return record(graph, [verdict], reviewer, overrule=overrule)
+
+
+def edited(
+    graph: Graph,
+    fact: Triple,
+    head: str | None = None,
+    relation: str | None = None,
+    tail: str | None = None,
+    *,
+    reverse: bool = False,
+) -> Triple:
+    """Return a fact with the parts that a reviewer has typed, spelled as the graph spells them."""
+    relations = relations_of(graph)
+    named = relations.resolve(relation or ()) or [fact.relation]
+    ends = [
+        old if new in (None, old) else concept_typed(graph, new or "")
+        for old, new in ((fact.head, head), (fact.tail, tail))
+    ]
+    if ends[0] == ends[1]:
+        raise InputError(f"A fact needs two concepts, and both ends are {ends[0]!r}.")
+    return Triple(ends[reverse], named[0], ends[not reverse]).canonical(relations)
+
+
+def concept_typed(graph: Graph, text: str) -> str:
+    """Return the name of the concept that a reviewer means, which may be a new one."""
+    words = " ".join(text.removeprefix(ENGLISH_PREFIX).replace("/", " ").split())
+    if not (any(map(str.isalnum, words)) and words.isprintable() and len(words) <= _LONGEST_NAME):
+        raise InputError(
+            f"{text[:50]!r} is no name for a concept. Give a word or a phrase of up to "
+            f"{_LONGEST_NAME} characters."
+        )
+    return resolve_names(graph, [words])[0]
 
 
 def undo(
@@ -150,7 +184,14 @@ def record(
     changed = [standing for standing, ours in answers if ours]
     if lost := [one for one in results if isinstance(one, str)]:
         others = f" The other {len(changed):,} are decided." if changed else ""
-        raise ConflictError(f"Another decision came first, and stands: {_abridged(lost)}.{others}")
+        error = ConflictError(
+            f"Another decision came first, and stands: {_abridged(lost)}.{others}"
+        )
+        error.batch, error.changed = (
+            batch.id if changed else None,
+            tuple(one.key for one in changed),
+        )
+        raise error
     unchanged = [standing for standing, ours in answers if not ours]
     return Outcome(changed, unchanged, batch.id if changed else None)
 

@@ -22,7 +22,7 @@ CREDIT = (
 SHEET_COLUMNS = (
     *("decision", "head", "relation", "tail", "confidence", "note", "support", "evidence", "paths"),
     *("key", "status", "reviewer", "decided_at", "corrects", "run", "corpus", "model"),
-    *("license", "credit", "basis", "sources"),
+    *("license", "credit", "basis", "sources", "audit"),
 )
 
 _CONCEPTNET = "http://api.conceptnet.io"
@@ -54,6 +54,7 @@ def _write_conceptnet(file: TextIO, rows: Iterable[Row], relations: RelationSet)
             "surfaceStart": triple.head,
             "surfaceText": f"[[{triple.head}]] {wording} [[{triple.tail}]]",
             "weight": 1.0,
+            **({"audit": row["audit"]} if row["audit"] else {}),
             **{
                 name: row[name]
                 for name in ("confidence", "corpus", "decided_at", "credit", "basis")
@@ -94,6 +95,8 @@ def _provenance(row: Row, parts: list[str]) -> Iterator[tuple[str, str]]:
     for name in row["corpus"]:
         yield f"{_TERMS}source", _literal(name)
     yield f"{_OWN}run", _literal(row["run"])
+    if row["audit"]:
+        yield f"{_OWN}audit", _literal(row["audit"])
     yield f"{_OWN}basis", _literal(row["basis"])
     yield f"{_OWN}confidence", f"{_literal(row['confidence'])}^^<{_XSD}double>"
 

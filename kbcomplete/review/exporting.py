@@ -1,7 +1,7 @@
 """Export candidates to a file, with their provenance."""
 
 from pathlib import Path
-from typing import Unpack
+from typing import Literal, Unpack
 
 from xopen import xopen
 
@@ -14,6 +14,7 @@ from kbcomplete.graph.candidates import (
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.schema import relations_of
 from kbcomplete.review.export_formats import CREDIT, LICENSE, WRITERS
+from kbcomplete.review.workbook import MOST_ROWS, write_workbook
 from kbcomplete.util.folders import StrPath
 from kbcomplete.util.outputs import Output
 from kbcomplete.util.plain_text import as_row
@@ -24,8 +25,10 @@ ENDINGS = {
     **dict.fromkeys((".tsv", ".tsv.gz", ".csv.gz", "assertions.csv"), "conceptnet"),
     **dict.fromkeys((".jsonl", ".jsonl.gz", ".ndjson"), "jsonl"),
     ".csv": "csv",
+    ".xlsx": "xlsx",
     **dict.fromkeys((".nt", ".nt.gz"), "ntriples"),
 }
+_FORMATS = list(dict.fromkeys(ENDINGS.values()))
 #: These formats state every row as a fact, so they take only accepted candidates.
 _STATE_FACTS = ("conceptnet", "ntriples")
 
@@ -41,16 +44,16 @@ def export(
 ) -> int:
     """Write the accepted facts, or the candidates of another status, and return their number.
 
-    `format` is conceptnet, jsonl, csv or ntriples. By default, the ending of the file's name
+    `format` is conceptnet, jsonl, csv, xlsx or ntriples. By default, the ending of the file's name
     decides. An existing file is replaced only if it is an unchanged export in that format, or with
     `force`.
     """
     name = Path(file).name.lower()
     format = format or next((ENDINGS[one] for one in ENDINGS if name.endswith(one)), None)
-    if format not in WRITERS:
+    if format not in _FORMATS:
         raise InputError(
             f"Cannot tell the format for {file}. End its name in .tsv (ConceptNet's), .jsonl, "
-            f".csv or .nt, or give --format {'|'.join(WRITERS)}."
+            f".csv, .xlsx or .nt, or give --format {'|'.join(_FORMATS)}."
         )
     if format in _STATE_FACTS and status != "accepted":
         raise InputError(
@@ -61,9 +64,13 @@ def export(
     credit = {"license": LICENSE, "credit": CREDIT}
     rows = (as_row(candidate) | origin | credit for candidate, origin in found)
     relations = relations_of(graph)
-    with (
-        output.writing() as draft,
-        xopen(draft, "wt", format="gz" if name.endswith(".gz") else None, newline="") as text,
-    ):
-        WRITERS[format](text, rows, relations)
+    if format == "xlsx" and len(found) > MOST_ROWS:
+        raise InputError(f"A workbook holds {MOST_ROWS:,} rows. Narrow the export, or write CSV.")
+    with output.writing() as draft:
+        if format == "xlsx":
+            write_workbook(draft, rows)
+        else:
+            compression: Literal["gz"] | None = "gz" if name.endswith(".gz") else None
+            with xopen(draft, "wt", format=compression, newline="") as text:
+                WRITERS[str(format)](text, rows, relations)
     return len(found)

@@ -1,10 +1,8 @@
-"""Import decisions from a CSV of candidates that a reviewer marked in a spreadsheet."""
+"""Import decisions from a sheet of candidates that a reviewer marked in a spreadsheet."""
 
-import csv
-import io
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import partial
 
 from kbcomplete.errors import InputError
 from kbcomplete.facts import Triple
@@ -14,10 +12,10 @@ from kbcomplete.graph.decisions import Verdict, parse_status
 from kbcomplete.graph.history import history
 from kbcomplete.graph.schema import require_up_to_date
 from kbcomplete.relations import RelationSet
-from kbcomplete.review.decisions import Outcome, record
-from kbcomplete.util.files import read_blocks, text_lines
+from kbcomplete.review.decisions import Outcome, concept_typed, record
+from kbcomplete.review.sheet_rows import UNCLOSED_QUOTE, SheetRow, sheet_rows
 from kbcomplete.util.folders import StrPath
-from kbcomplete.util.plain_text import cell_text, printable, unguarded
+from kbcomplete.util.plain_text import cell_text, printable
 from kbcomplete.util.progress import log
 from kbcomplete.util.sequences import batches
 
@@ -25,50 +23,12 @@ from kbcomplete.util.sequences import batches
 _MARKS = {
     **dict.fromkeys(("a", "y", "yes", "1", "1.0", "true", "✓", "✔"), "accepted"),
     **dict.fromkeys(("r", "n", "no", "0", "0.0", "false", "✗", "✘"), "rejected"),
+    **dict.fromkeys(("true but redundant", "duplicate", "known"), "redundant"),
     **dict.fromkeys(("", "s", "skip", "?"), "pending"),
 }
-_LONGEST_HEADER = 10_000
 _UNREADABLE = "\ufffd"
+_LOST_LETTER = re.compile(f"[?{_UNREADABLE}]")
 _GARBLED = re.compile(r"[^ -~]|\?")
-#: This matches a candidate's key next to a delimiter. Inside a cell, that shows that an unclosed
-#: quote has swallowed other rows.
-_KEY_CELL = re.compile(r'[,;\t] *"*(k[a-z2-7]{12})\b|\b(k[a-z2-7]{12})"* *[,;\t]', re.IGNORECASE)
-_UNCLOSED_QUOTE = (
-    'A quote (") opens a cell here and is not closed, so the rows below would be read as its text. '
-    'Remove it, or write it as in "6"" nail".'
-)
-
-
-class SheetRow(NamedTuple):
-    #: The line on which the row begins.
-    line: int
-    cells: dict[str, str]
-    #: The cells beyond the header's last column.
-    surplus: list[str]
-
-    @property
-    def key(self) -> str:
-        return self.cell("key").lower()
-
-    @property
-    def seen(self) -> str:
-        """The status that the candidate had when the sheet was written."""
-        return (self.cell("decided_at") and parse_status(self.cell("status"))) or "pending"
-
-    @property
-    def mark(self) -> str:
-        """The reviewer's mark: the decision cell, or else a status typed over `pending`."""
-        status = "" if self.cell("decided_at") else self.cell("status")
-        return self.cell("decision") or ("" if status.lower() == "pending" else status)
-
-    @property
-    def keys_within_cells(self) -> set[str]:
-        """The keys inside cells that span several lines, which may belong to swallowed rows."""
-        texts = (text for text in [*self.cells.values(), *self.surplus] if "\n" in text)
-        return {"".join(found).lower() for text in texts for found in _KEY_CELL.findall(text)}
-
-    def cell(self, column: str) -> str:
-        return unguarded(self.cells.get(column, "").strip())
 
 
 def import_decisions(
@@ -76,19 +36,20 @@ def import_decisions(
 ) -> Outcome:
     """Record a sheet's decisions as one batch. Nothing changes until the whole sheet is read.
 
-    An accepted row whose relation was edited, or whose head and tail were swapped, is a correction.
+    An accepted row with another relation, head or tail, or with the two swapped, is a correction.
     """
     rows = list(sheet_rows(file))
     relations = require_up_to_date(graph).relations
     keys = {key for row in rows for key in (row.key, *row.keys_within_cells)}
     stored = candidates_by_key(graph, list(keys))
     earlier_notes = _earlier_notes(graph, [row.key for row in rows if row.cell("note")])
+    read_fact = partial(_fact, graph, relations, stored)
     verdicts: dict[str, Verdict] = {}
     unused_lines = []
     for row in rows:
         try:
             note = earlier_notes.get((row.key, row.cell("note")))
-            verdict, has_unused_edit = _read_row(row, stored, note, relations)
+            verdict, has_unused_edit = _read_row(row, stored, note, read_fact)
             first = verdicts.setdefault(row.key, verdict) if verdict else None
             if verdict and first and _meaning(first) != _meaning(verdict):
                 raise InputError(f"An earlier row marks {row.key} otherwise.")
@@ -117,40 +78,6 @@ def import_decisions(
     return record(graph, made, reviewer, request=[verdicts, overrule], overrule=overrule)
 
 
-def sheet_rows(file: StrPath) -> Iterator[SheetRow]:
-    """Read the rows below a sheet's header. The delimiter may be a comma, a semicolon or a tab."""
-    text = "".join(f"{line}\n" for line in text_lines(read_blocks(file, str(file)), str(file)))
-    for delimiter in ",;\t":
-        lines = io.StringIO(text, newline=None)
-        for above, line in enumerate(lines, 1):
-            names = next(csv.reader([line[:_LONGEST_HEADER]], delimiter=delimiter), [])
-            header = [name.strip().lower() for name in names]
-            if "key" in header and ("decision" in header or "status" in header):
-                return _rows_below(header, above, lines, delimiter, file)
-    raise InputError(
-        f"{file} has no header with the columns key and decision. Write a sheet with "
-        "`kbc export FILE.csv --status pending`, and save it as CSV UTF-8."
-    )
-
-
-def _rows_below(
-    header: list[str], above: int, lines: Iterator[str], delimiter: str, file: StrPath
-) -> Iterator[SheetRow]:
-    reader, line = csv.reader(lines, delimiter=delimiter, strict=True), above + 1
-    try:
-        for cells in reader:
-            named = list(zip(header, cells, strict=False))
-            yield SheetRow(line, dict(reversed(named)), cells[len(header) :])
-            line = above + reader.line_num + 1
-    except csv.Error as error:
-        cause = (
-            _UNCLOSED_QUOTE
-            if "end of data" in str(error) or above + reader.line_num > line
-            else f"It is not CSV ({error})."
-        )
-        raise InputError(f"{file}, line {line}: {cause} Nothing was changed.") from error
-
-
 def _earlier_notes(graph: Graph, keys: list[str]) -> dict[tuple[str, str], str]:
     """Map each (key, note as a sheet shows it) to the note's original text in the history."""
     decisions = (one for batch in batches(keys) for one in history(graph, batch))
@@ -161,19 +88,19 @@ def _read_row(
     row: SheetRow,
     stored: dict[str, tuple[Triple, str]],
     earlier_note: str | None,
-    relations: RelationSet,
+    read_fact: Callable[[SheetRow], Triple],
 ) -> tuple[Verdict | None, bool]:
     """Return the row's verdict, if any, and whether the row has an edit that no verdict keeps."""
     if row.keys_within_cells & stored.keys():
-        raise InputError(_UNCLOSED_QUOTE)
+        raise InputError(UNCLOSED_QUOTE)
     status = _marked_status(row, stored)
     if row.key not in stored:
         return None, False
-    triple, now = stored[row.key]
+    _, now = stored[row.key]
     has_new_note = bool(row.cell("note")) and earlier_note is None
     if status == "pending" and (row.mark or not row.cell("decided_at")):
-        return None, has_new_note or _is_edited(row, triple, relations)
-    fact = _fact(row, triple, relations)
+        return None, has_new_note or _is_edited(row, read_fact)
+    fact = read_fact(row)
     is_edited = fact.key != row.key
     if not row.mark:
         # On a row that is already decided, an edit or a new note counts even without a mark.
@@ -207,28 +134,45 @@ def _marked_status(row: SheetRow, stored: dict[str, tuple[Triple, str]]) -> str:
     if status is None and row.key not in stored:  # a total, or a remark below the table
         return "pending"
     if status is None:
-        raise InputError(f"{row.mark!r} is no decision. Write accept, reject, or nothing.")
+        raise InputError(
+            f"{row.mark!r} is no decision. Write accept, reject, redundant, or nothing."
+        )
     if status != "pending" and row.key not in stored:
         raise InputError(f"No candidate has the key {row.key!r}.")
     return status
 
 
-def _is_edited(row: SheetRow, stored: Triple, relations: RelationSet) -> bool:
+def _is_edited(row: SheetRow, read_fact: Callable[[SheetRow], Triple]) -> bool:
     try:
-        return _fact(row, stored, relations).key != row.key
+        return read_fact(row).key != row.key
     except InputError:
         return True
 
 
-def _fact(row: SheetRow, stored: Triple, relations: RelationSet) -> Triple:
+def _fact(
+    graph: Graph, relations: RelationSet, stored: dict[str, tuple[Triple, str]], row: SheetRow
+) -> Triple:
     """Return the fact as the row states it. An empty cell keeps the stored candidate's value."""
-    relation = (relations.resolve(row.cell("relation") or ()) or [stored.relation])[0]
-    for head, tail in ((stored.head, stored.tail), (stored.tail, stored.head)):
-        if _reads_as(row.cell("head"), head) and _reads_as(row.cell("tail"), tail):
+    old, _ = stored[row.key]
+    relation = (relations.resolve(row.cell("relation") or ()) or [old.relation])[0]
+    cells = (row.cell("head"), row.cell("tail"))
+    for head, tail in (old[::2], old[::-2]):
+        if _reads_as(cells[0], head) and _reads_as(cells[1], tail):
             return Triple(head, relation, tail).canonical(relations)
+    keeps = [_reads_as(cell, name) for cell, name in zip(cells, old[::2], strict=True)]
+    changed = keeps.index(False)
+    # A spreadsheet turns some names into numbers and dates, and loses letters that are not ASCII.
+    is_mangled = any(map(str.isdigit, old[2 * changed])) or _LOST_LETTER.search(cells[changed])
+    if any(keeps) and not is_mangled:
+        ends = list(old[::2])
+        ends[changed] = concept_typed(graph, cells[changed])
+        fact = Triple(ends[0], relation, ends[1]).canonical(relations)
+        # Another row's fact under this key means that the key column was not sorted with the rest.
+        if fact.head != fact.tail and (fact.key == row.key or fact.key not in stored):
+            return fact
     raise InputError(
-        f"The key {row.key} is that of {' '.join(stored)}, and the row has other concepts. "
-        "A sheet can change the relation, or swap the ends."
+        f"The key {row.key} is that of {' '.join(old)}, and the row has other concepts. A sheet "
+        "can change the relation, swap the ends, or change one end to give a fact that it lacks."
     )
 
 

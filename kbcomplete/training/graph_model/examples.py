@@ -89,7 +89,8 @@ class Examples:
         concepts = np.setdiff1d(concepts, list(inputs.new_concepts))
         degrees = np.array(concept_details(graph, concepts.tolist()).degrees)
         concepts, degrees = concepts[degrees > 0], degrees[degrees > 0]
-        self.known = known = index_facts(graph, concepts, inputs.relations)
+        # An audit accepts facts on the model's own word, so they would teach it only that.
+        self.known = known = index_facts(graph, concepts, inputs.relations, audited=False)
         if len(known.keys) < FEWEST_LINKED_PAIRS:
             raise ModelError(
                 f"The graph links only {len(known.keys)} pairs of English concepts, too few to "
