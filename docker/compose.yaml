@@ -42,11 +42,13 @@ services:
       NEO4J_server_memory_heap_max__size: 2g
       NEO4J_server_memory_pagecache_size: 1g
       NEO4J_browser_post__connect__cmd: >-
-        style {"node.Concept": {"caption": "{name}", "diameter": "72px", "font-size": "12px",
-        "color": "#D5E4F7", "border-color": "#5B8BC4", "text-color-internal": "#1A1A1A"},
-        "node.Proposed": {"color": "#FCE8D5", "border-color": "#E8710A"},
-        "relationship.CANDIDATE": {"caption": "{caption}", "color": "#E8710A", "shaft-width":
-        "3px", "font-size": "9px"}}
+        config autoComplete: false; style {"node.Concept": {"caption": "{name}", "diameter": "78px",
+        "font-size": "12px", "color": "#D5E4F7", "border-color": "#5B8BC4", "text-color-internal":
+        "#1A1A1A"}, "node.Proposed": {"color": "#FCE8D5", "border-color": "#E8710A"},
+        "relationship": {"caption": "<type>", "color": "#A5ABB6", "shaft-width": "1px", "font-size":
+        "9px", "padding": "1px", "text-color-external": "#000000", "text-color-internal":
+        "#FFFFFF"}, "relationship.CANDIDATE": {"caption": "{relation}", "color": "#E8710A",
+        "shaft-width": "3px"}}
       # Without this policy the Browser loads analytics and fonts from other hosts.
       NEO4J_dbms_security_http__static__content__security__policy__header: >-
         default-src 'self'; script-src 'self' 'unsafe-inline' 'unsafe-eval' blob:; worker-src

@@ -6,6 +6,6 @@ WITH typed, COLLECT {
 }[0] AS id
 OPTIONAL MATCH (head:Concept)-[candidate:CANDIDATE {status: 'pending'}]->(tail:Concept)
 WHERE id = candidate.run OR id IN candidate.later_runs
-WITH typed, head, candidate, tail ORDER BY candidate.confidence DESC, candidate.key LIMIT 4
+WITH typed, head, candidate, tail ORDER BY candidate.confidence DESC, candidate.key LIMIT 3
 RETURN CASE WHEN candidate IS NULL THEN 'No pending candidate is from the run ' + typed + '.' END AS note,
        head, candidate, tail

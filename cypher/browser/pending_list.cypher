@@ -1,4 +1,4 @@
-// Best pending, as a list with links
+// Best pending, as a list
 OPTIONAL MATCH (head:Concept)-[c:CANDIDATE {status: 'pending'}]->(tail:Concept)
 WITH head, c, tail ORDER BY c.confidence DESC, c.key LIMIT 25
 RETURN coalesce(head.name + ' ' + c.relation + ' ' + tail.name, 'No candidate is pending.') AS fact,

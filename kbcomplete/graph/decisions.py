@@ -4,6 +4,7 @@ import hashlib
 import json
 import uuid
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple, TypedDict, TypeVar
@@ -170,9 +171,16 @@ def _counts(done: int, items: Sequence[Any]) -> tuple[str, str]:
 
 def plan_decisions(graph: Graph) -> None:
     """Have the server plan its longest query now, which spares the first decision some seconds."""
-    query = cypher("review/decide").replace("replan=skip", "replan=skip EXPLAIN")
-    verdicts = [Verdict(key="", status="pending")]
-    graph.write(query, verdicts=verdicts, undo=[], reviewer="", batch="")
+
+    class Rehearsed(Exception):
+        """Rolls the transaction back."""
+
+    def rehearse(work: neo4j.ManagedTransaction) -> None:
+        Batch("").run(work, [Verdict(key="", status="pending")])
+        raise Rehearsed
+
+    with suppress(Rehearsed):
+        graph.transact(rehearse)
 
 
 def last_batch(graph: Graph, reviewer: str, batch: str | None) -> list[Undo]:

@@ -37,18 +37,21 @@ def ready_queries() -> dict[str, str]:
 def setup_commands() -> list[str]:
     """Return the Browser's commands that set up its pictures, without their leading colons."""
     # Otherwise it draws every edge among a result's concepts, rejected candidates too.
-    return ["config autoComplete: false", f"style {json.dumps(json.loads(_STYLE.read_text()))}"]
+    return ["config autoComplete: false", _style_command()]
+
+
+def _style_command() -> str:
+    return f"style {json.dumps(json.loads(_STYLE.read_text()))}"
 
 
 def post_connect_commands(web_root: str) -> str:
     """Return the commands that the Browser runs after the login, without their leading colons."""
     best_pending = " ".join(query_text("browser/best_pending").splitlines()[1:])
-    opening = ["clear", f"guide {web_root}/{_GUIDE_PATH}", f"auto {best_pending}"]
-    return "; ".join([*setup_commands(), *opening])
+    return f"{_style_command()}; clear; guide {web_root}/{_GUIDE_PATH}; auto {best_pending}"
 
 
 def add_guide(browser_jar: Path, copy: Path) -> None:
-    """Copy the Browser's jar with the guide and the layout added, as Neo4j serves no other files."""
+    """Copy the Browser's jar with the guide and a layout, as Neo4j serves no other files."""
     blocks = {name: _html_block(query) for name, query in ready_queries().items()}
     page = Template(_GUIDE.read_text(encoding="utf-8")).substitute(blocks)
     with replacing(copy) as scratch:

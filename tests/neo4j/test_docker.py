@@ -12,7 +12,7 @@ from helpers import BANJO, QUEUE, add_candidates, decided, kbc
 
 import kbcomplete
 from kbcomplete.server import config
-from kbcomplete.server.browser_guide import style_command
+from kbcomplete.server.browser_guide import setup_commands
 
 ROOT = Path(__file__).parents[2]
 
@@ -63,7 +63,9 @@ def test_a_server_with_the_same_settings_is_healthy_and_serves_kbc(
     }
     managed = config.settings_for(config.Ports(7687, 7474))
     for name in settings.keys() & managed.keys() - {"server.memory.pagecache.size"}:
-        assert settings[name] == (style_command() if name.endswith("cmd") else managed[name])
+        assert settings[name] == (
+            "; ".join(setup_commands()) if name.endswith("cmd") else managed[name]
+        )
 
     def on_free_ports(ports):
         addresses = {

@@ -7,6 +7,7 @@ import { ask, element, one, say } from "./dom.js";
 import { drawHistory, drawProgress } from "./tables.js";
 
 const RETRY_MS = 2000;
+const TYPING = "header input, dialog[open]";
 const NUMBERS = ["min_confidence", "max_confidence", "limit"];
 
 // What the server last said: the cards that come next, the counts and the filters.
@@ -28,9 +29,12 @@ let checklist = null;
 
 function offer(actions) {
   keys = { ...actions };
-  const labelled = Object.entries(keys).filter(([, [label]]) => label);
+  // An object lists digits first. Their labels change with each card, and would move the others.
+  const isDigit = ([key]) => /\d/.test(key);
+  const labelled = Object.entries(keys).filter(([, [label]]) => label).sort((a, b) => isDigit(a) - isDigit(b));
   const buttons = labelled.map(([key, [label]]) => button(element("button", {}, label), key));
   one("#actions").replaceChildren(...buttons);
+  if (!document.activeElement.closest(TYPING)) one("main").focus();
   if (about.is_blind) return;
   keys["/"] = [null, () => one("#search input").focus()];
   Object.assign(keys, { f: [null, askForFilters], p: [null, showProgress], i: [null, showHistory] });
@@ -264,7 +268,7 @@ function press(key) {
   return true;
 }
 
-const isTyping = (event) => event.target.closest("input, select, dialog");
+const isTyping = (event) => event.target.closest?.(TYPING);
 
 document.onkeydown = (event) => {
   if (event.key === "Escape" && event.target.closest("header")) return event.target.blur();

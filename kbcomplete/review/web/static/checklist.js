@@ -5,6 +5,13 @@ import { element, one } from "./dom.js";
 
 const CHOICES = { accepted: "accept", rejected: "reject", redundant: "redundant" };
 
+// A row has room for one line of evidence, so that begins shortly before the first marked word.
+function quote(pieces) {
+  const shortened = ([text, end], place) => [place || end ? text : text.replace(/^.{8,}?\s(?=.{0,24}$)/, "… "), end];
+  const title = pieces.map(([text]) => text).join("");
+  return element("span", { className: "quote", title }, spans(pieces.length > 1 ? pieces.map(shortened) : pieces));
+}
+
 export class Checklist {
   #marks = new Map();
   #cursor = 0;
@@ -69,7 +76,7 @@ export class Checklist {
       "li",
       { ariaCurrent: String(row === this.#cursor) },
       element("b", {}, sentence(card.fact, this.wordings)),
-      element("span", { className: "quote" }, spans(card.evidence[0]?.[0] ?? [])),
+      quote(card.evidence[0]?.[0] ?? []),
       element("span", { className: "choices" }, Object.entries(CHOICES).map(choice)),
     );
     made.dataset.key = card.key;
