@@ -1,9 +1,11 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from helpers import QUEUE, LocalSite, add_candidates, wipe
 from hypothesis import HealthCheck, settings
+from web_pages import fill_densely
 
 import kbcomplete
 
@@ -94,6 +96,32 @@ def queue(sample, monkeypatch):
     monkeypatch.setenv("KBC_REVIEWER", "first")
     add_candidates(sample, QUEUE)
     return sample
+
+
+@pytest.fixture
+def dense(graph, tmp_path):
+    """A graph in which most concepts are neighbours, with 130 candidates."""
+    fill_densely(graph, tmp_path)
+    return graph
+
+
+@pytest.fixture
+def new_tab():
+    """Opens tabs of Chromium that share nothing, as those of different reviewers."""
+    from playwright.sync_api import expect, sync_playwright
+
+    names = ("chromium", "chromium-browser", "google-chrome")
+    chromium = next(filter(None, map(shutil.which, names)), None)
+    if not chromium and not os.environ.get("CI"):
+        pytest.skip("Chromium is not on PATH")
+    expect.set_options(timeout=30_000)
+    only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=[only_loopback])
+        yield lambda width=1280, height=720, **options: browser.new_page(
+            viewport={"width": width, "height": height}, **options
+        )
+        browser.close()
 
 
 @pytest.fixture

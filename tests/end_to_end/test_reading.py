@@ -13,7 +13,7 @@ from kbcomplete.demo import CAPTIONS
 from kbcomplete.embeddings.encoder_names import QUICK_JUDGE
 from kbcomplete.judge.judge import Judge
 from kbcomplete.mining import pipeline
-from kbcomplete.review.card import card
+from kbcomplete.review.card import card_of
 
 TOFU = Triple("tofu", "MadeOf", "soybean")
 
@@ -58,12 +58,7 @@ def test_every_view_has_the_basis_and_the_clip(trained, tmp_path, own_server_env
     assert " stated " in kbc("candidates").stdout
 
     (tofu,) = list_candidates(trained, basis="stated")
-    shown = str(
-        [
-            getattr(one, "renderable", one)
-            for one in card(trained, kbcomplete.RELATIONS, tofu, TOFU, None).renderables
-        ]
-    )
+    shown = str(card_of(tofu, kbcomplete.RELATIONS, trained))
     assert "stated" in shown and "clips.jsonl, =v1 at 3-9" in shown
     assert len(kbcomplete.accept(trained, basis="stated").changed) == 1
     for name in ("a.csv", "a.jsonl", "a.tsv", "a.nt"):

@@ -1,99 +1,145 @@
-import os
-import shutil
+"""Neo4j Browser in Chromium, 1280 pixels wide."""
+
 from urllib.parse import urlsplit
 
-import pytest
-from helpers import BANJO, CELLO, QUEUE, decided, kbc
-from playwright.sync_api import expect, sync_playwright
+from helpers import BANJO, decided, kbc
+from playwright.sync_api import expect
+from web_pages import is_within
 
 import kbcomplete
-
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture
-def page():
-    names = ("chromium", "chromium-browser", "google-chrome")
-    chromium = next(filter(None, map(shutil.which, names)), None)
-    if not chromium and not os.environ.get("CI"):
-        pytest.skip("Chromium is not on PATH")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=chromium,
-            args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
-        )
-        yield browser.new_page(viewport={"width": 1500, "height": 900})
-        browser.close()
+from kbcomplete import list_candidates
+from kbcomplete.review.web.api import Sittings
+from kbcomplete.review.web.server import running_page
+from kbcomplete.server.browser_guide import ready_queries
 
 
-def log_in(page, graph, address):
-    assert graph.endpoint.password not in address
-    page.goto(address)
-    page.get_by_test_id("password").fill(graph.endpoint.password)
-    page.get_by_test_id("connect").click()
+class Browser:
+    def __init__(self, tab, graph, address):
+        assert graph.endpoint.password not in address
+        self.tab, self.requests = tab, []
+        tab.on("request", lambda request: self.requests.append(request))
+        tab.goto(address, wait_until="commit")
+        tab.get_by_test_id("password").fill(graph.endpoint.password)
+        tab.get_by_test_id("connect").click()
+        self.frame = tab.get_by_test_id("frame").first
+        self.edges = self.frame.locator("g.relationship")
+        self.candidates = self.frame.locator("g.relationship:has(path[fill='#E8710A'])")
 
+    def click(self, title, shows):
+        self.tab.locator("pre.runnable", has_text=f"// {title}\n").click()
+        self._shows(title, shows)
 
-def test_a_whole_review_asks_no_other_host(queue, shared_server, page):
-    requests = []
-    page.on("request", lambda request: requests.append(request))
-    log_in(page, queue, kbc("browse", "--no-open", "--home", shared_server.home).stdout.strip())
-    frame = page.get_by_test_id("frame").first
-    orange = frame.locator("g.relationship:has(path[fill='#E8710A'])")
-    expect(orange).to_have_count(len(QUEUE))
-    assert {"0.95 UsedFor", "0.75 AtLocation"} <= set(orange.all_text_contents())
-    assert set(map(str.strip, frame.locator("g.node").all_text_contents())) == {
-        end for one in QUEUE for end in (one.head, one.tail)
-    }
-
-    def click(title, shows):
-        page.locator("pre.runnable", has_text=f"// {title}\n").click()
-        command = ":param" if title.startswith("Pick") else title
-        expect(frame.get_by_test_id("frameCommand")).to_contain_text(command)
-        expect(frame.get_by_test_id("frameContents")).to_contain_text(shows)
-
-    def fill_in(start, edited, shows):
-        page.locator("pre.runnable", has_text=start).click()
-        editor = page.get_by_test_id("activeEditor")
-        expect(editor).to_contain_text(start)
+    def fill_in(self, title, typed, shows):
+        """Put a query in the editor, replace the words in its first quotes, and run it."""
+        self.tab.locator("pre.runnable", has_text=f"// {title}\n").click()
+        editor = self.tab.get_by_test_id("activeEditor")
+        expect(editor).to_contain_text(title)
+        (query,) = [one for one in ready_queries().values() if one.startswith(f"// {title}\n")]
+        before, _, after = query.split('"', 2)
         editor.locator("textarea").press("ControlOrMeta+a")
-        page.keyboard.insert_text(edited)
-        page.get_by_test_id("editor-Run").click()
-        expect(frame.get_by_test_id("frameContents")).to_contain_text(shows)
+        self.tab.keyboard.insert_text(f'{before}"{typed}"{after}')
+        self.tab.get_by_test_id("editor-Run").click()
+        self._shows(title, shows)
 
-    click("Pick the best pending", BANJO.key)
-    click("Its evidence", "=1+1 [bold]banjos and music")
-    expect(frame).to_contain_text("<i>é")
-    click("Its paths", "0.95 UsedFor")
-    click("Accept it", "accepted")
-    click("Reject it", "false")
-    fill_in(":param {key", f':param {{key: "{CELLO.key}", note: "no", reviewer: "web"}}', CELLO.key)
-    click("Reject it", "rejected")
-    assert decided(queue) == {BANJO: "accepted", CELLO: "rejected"}
-    assert [(one.reviewer, one.note) for one in kbcomplete.history(queue, CELLO.key)] == [
-        ("web", "no")
-    ]
-    click("Progress", "0.5")
-    click("Undo my last decision", "pending")
-    assert decided(queue) == {BANJO: "accepted"}
+    def _shows(self, title, text):
+        expect(self.frame.get_by_test_id("frameCommand")).to_contain_text(title)
+        expect(self.frame.get_by_test_id("frameContents")).to_contain_text(text)
 
-    fill_in(":param relation", ':param relation => "atlocation"', "atlocation")
-    click("Pending of that relation", "rake")
-    fill_in(":param concept", ':param concept => "Instrument"', "Instrument")
-    click("Around that concept", "kazoo")
-    click("List the runs", "run1")
-    fill_in(":param run", ':param run => "run1"', "run1")
-    click("Pending of that run", "0.85 IsA")
-    click("Best pending", "cello")
+    def names(self):
+        return {"".join(text.split()) for text in self.frame.locator("g.node").all_text_contents()}
 
-    elsewhere = [one for one in requests if urlsplit(one.url).hostname not in ("127.0.0.1", None)]
+
+def ends(candidates):
+    return {end.replace(" ", "") for one in candidates for end in (one.head, one.tail)}
+
+
+def test_every_view_of_a_dense_graph(dense, shared_server, new_tab):
+    address = kbc("browse", "--no-open", "--home", shared_server.home).stdout.strip()
+    browser = Browser(new_tab(), dense, address.replace("127.0.0.1", "localhost", 1))
+    best = list_candidates(dense, limit=3)
+    expect(browser.edges).to_have_text([one.relation for one in best])
+    assert browser.names() == ends(best)
+    browser.tab.wait_for_timeout(2000)  # The layout has to settle.
+    picture = browser.frame.locator("svg.neod3viz").bounding_box()
+    assert is_within(picture, {"x": 0, "y": 0, "width": 1280, "height": 720})
+    assert (
+        browser.frame.get_by_text("Overview").bounding_box()["x"] > picture["x"] + picture["width"]
+    )
+    for node in browser.frame.locator("g.node").all():
+        assert is_within(node.bounding_box(), picture)
+        assert node.locator("text").first.bounding_box()["height"] >= 11
+
+    used = list_candidates(dense, relations=["UsedFor"])
+    kbcomplete.reject(dense, used[0].key)
+    browser.fill_in("Pending of a relation", "Used For", "UsedFor")
+    expect(browser.edges).to_have_text(["UsedFor"] * 3)
+    assert browser.names() == ends(used[1:4])
+    browser.fill_in(
+        "Pending of a relation", "liked", "No pending candidate has the relation liked."
+    )
+    browser.fill_in("Around a concept", "the Living Rooms", "AtLocation")
+    expect(browser.edges).to_have_count(15)
+    browser.fill_in("Around a concept", "moon", "The graph has no concept moon.")
+    browser.fill_in("Pending of a run", "run1", "CANDIDATE")
+    browser.fill_in("Paths behind a candidate", best[0].key, "RelatedTo")
+    expect(browser.candidates).to_have_count(1)
+    browser.fill_in("Evidence of a candidate", "", "No candidate has that key.")
+    browser.fill_in("Evidence of a candidate", f"key: {best[0].key}", best[0].evidence[0])
+    sentence = browser.frame.get_by_text(best[0].evidence[0]).bounding_box()
+    assert sentence["x"] + sentence["width"] < 1280
+    browser.click("List the runs", "run1")
+    browser.click("Progress", "acceptance")
+
+    assert set(decided(dense)) == {used[0].triple}
+    hosts = ("127.0.0.1", "localhost", None)
+    elsewhere = [one for one in browser.requests if urlsplit(one.url).hostname not in hosts]
     assert {one.failure for one in elsewhere} <= {"csp"}
 
 
-def test_the_ready_queries_become_favourites_when_dropped(queue, page, tmp_path):
+def test_an_edge_or_a_row_leads_to_its_candidate_on_the_page(dense, shared_server, new_tab):
+    context = new_tab(permissions=["clipboard-read", "clipboard-write"]).context
+    best = list_candidates(dense, limit=9)
+    with kbcomplete.connect(shared_server.home) as managed:
+        address = kbcomplete.browse(managed, open_browser=False)
+    with running_page(Sittings(dense, None, {})) as running:
+        page = context.pages[0]
+        page.goto(running.address)
+        with context.expect_page() as opened:
+            page.evaluate("window.open()")
+        browser = Browser(opened.value, dense, address)
+        expect(browser.candidates).to_have_count(3)
+        browser.candidates.last.dispatch_event("click")
+        row = browser.frame.locator("tr", has=browser.tab.get_by_text("key", exact=True))
+        row.locator("[title*='Copy']").click()
+        (clicked,) = [one for one in best if one.key in row.inner_text()]
+        page.bring_to_front()
+        page.keyboard.press("ControlOrMeta+v")
+        expect(page.locator("article")).to_have_attribute("data-key", clicked.key)
+        page.keyboard.press("a")
+        expect(page.locator("#status.saved")).to_contain_text("Accepted")
+
+        browser.tab.bring_to_front()
+        browser.click("Best pending, as a list", best[8].key)
+        with context.expect_page() as opened:
+            browser.frame.locator(f"a[href$={best[8].key}]").click()
+        expect(opened.value.locator("article")).to_have_attribute("data-key", best[8].key)
+        opened.value.keyboard.press("r")
+        expect(opened.value.locator("#status.saved")).to_contain_text("Rejected")
+    assert decided(dense) == {clicked.triple: "accepted", best[8].triple: "rejected"}
+    browser.click("Best pending, as a list", "Run kbc review --web")
+
+
+def test_no_ready_query_writes_or_needs_a_parameter(queue):
+    for query in ready_queries().values():
+        assert queue.read(query)  # A read transaction refuses any write.
+
+
+def test_the_ready_queries_become_favourites_when_dropped(queue, new_tab, tmp_path):
     file = tmp_path / "kbc.zip"
-    log_in(page, queue, kbcomplete.browse(queue, open_browser=False, queries=file))
-    expect(page.get_by_role("heading", name="Review candidates")).to_be_visible()
-    dropped = page.evaluate_handle(
+    browser = Browser(new_tab(), queue, kbcomplete.browse(queue, open_browser=False, queries=file))
+    tab = browser.tab
+    expect(tab.get_by_role("heading", name="Review candidates")).to_be_visible()
+    dropped = tab.evaluate_handle(
         """bytes => {
             const transfer = new DataTransfer();
             transfer.items.add(new File([new Uint8Array(bytes)], "kbc.zip"));
@@ -101,11 +147,15 @@ def test_the_ready_queries_become_favourites_when_dropped(queue, page, tmp_path)
         }""",
         list(file.read_bytes()),
     )
-    page.get_by_test_id("stream").dispatch_event("drop", {"dataTransfer": dropped})
-    page.get_by_test_id("navigationFavorites").click()
-    page.get_by_text("kbcomplete", exact=True).click()
-    for title in ("Style the candidates", "Accept it", "Undo my last decision"):
-        expect(page.get_by_text(title, exact=True)).to_be_visible()
+    tab.get_by_test_id("stream").dispatch_event("drop", {"dataTransfer": dropped})
+    tab.get_by_test_id("navigationFavorites").click()
+    tab.get_by_text("kbcomplete", exact=True).click()
+    for title in ("Set up the pictures", "Around a concept", "Best pending, as a list"):
+        expect(tab.get_by_text(title, exact=True).first).to_be_visible()
+    tab.get_by_text("Best pending, as a list", exact=True).first.click()
+    tab.get_by_test_id("editor-Run").click()
+    expect(browser.frame).to_contain_text(BANJO.key)
+    expect(browser.frame).to_contain_text("<i>é")
 
 
 def test_browse_opens_the_address_of_the_users_own_server(sample, shared_server, monkeypatch):

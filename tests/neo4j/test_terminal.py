@@ -15,11 +15,11 @@ from kbcomplete.review import queue as queue_module
 
 
 class Terminal:
-    def __init__(self):
+    def __init__(self, *arguments):
         self.screen = pyte.Screen(100, 24)
         self._stream = pyte.ByteStream(self.screen)
         environment = os.environ | {"TERM": "xterm-256color"}
-        self.process = pexpect.spawn(KBC, ["review"], dimensions=(24, 100), env=environment)
+        self.process = pexpect.spawn(KBC, list(arguments), dimensions=(24, 100), env=environment)
 
     def type(self, keys, until):
         self.process.send(keys)
@@ -38,7 +38,7 @@ class Terminal:
 
 @pytest.fixture
 def terminal(queue, own_server_environment):
-    opened = Terminal()
+    opened = Terminal("review")
     yield opened
     opened.process.close(force=True)
 
@@ -71,6 +71,28 @@ def test_a_whole_review(terminal, queue):
     }
 
 
+def test_correcting_an_end_a_redundant_fact_and_redo(terminal, queue):
+    terminal.type("", until="quit")
+    terminal.type("h" + "\x7f" * 5 + "Bass Banjo\r", until="bass banjo is used for music")
+    terminal.type("atu", until="Undone. Redundant: cello")
+    terminal.type("y", until="shed is found at rake")
+    assert decided(queue) == {
+        BANJO: "rejected",
+        BANJO._replace(head="bass banjo"): "accepted",
+        CELLO: "redundant",
+    }
+
+
+def test_an_audit_is_blind_and_asks_before_it_accepts(dense, own_server_environment):
+    terminal = Terminal("audit", "--sample", "20", "--precision", "0.6")
+    assert "confidence" not in terminal.type("", until="20 to go")
+    terminal.type("a" * 20 + "q", until="Accept them?")
+    assert len(decided(dense)) == 20
+    terminal.process.sendline("y")
+    terminal.process.expect(pexpect.EOF, timeout=60)
+    assert len(decided(dense)) == 130
+
+
 def test_a_pasted_text_decides_nothing_and_a_kill_loses_nothing(terminal, queue):
     terminal.type("", until="quit")
     terminal.type("\x1b[200~a rare art\x1b[201~r", until="4 to go")
@@ -81,9 +103,11 @@ def test_a_pasted_text_decides_nothing_and_a_kill_loses_nothing(terminal, queue)
 def test_the_queue_goes_on_past_a_page_without_the_skipped(queue, monkeypatch):
     monkeypatch.setattr(queue_module, "_PAGE", 2)
     sitting, seen = queue_module.Queue(queue, None, {}), []
-    while sitting.current:
-        seen.append(sitting.current.triple)
-        sitting.skip() if len(seen) % 2 else sitting.reject(None)
+    while cards := sitting.upcoming():
+        seen.append(cards[0].fact)
+        sitting.decide(
+            [queue_module.Mark(cards[0].key, "skipped" if len(seen) % 2 else "rejected")]
+        )
     assert seen == QUEUE
 
 
