@@ -67,6 +67,8 @@ class Queue:
         #: Every candidate that may have been shown, and the cards of those that are near the front.
         self._offered: dict[str, Candidate] = {}
         self._cards: dict[str, Card] = {}
+        #: The keys that wait, in their order.
+        self._waiting: dict[str, None] = {}
         self._steps: list[_Step] = []
         self._undone: list[_Step] = []
         self.narrow(filters)
@@ -193,8 +195,7 @@ class Queue:
         self._offered |= {one.key: one for one in found}
         pending = (one.key for one in found if one.status == "pending" and one.key not in skipped)
         self.filters, self._skipped, self._has_more = filters, skipped, has_more
-        #: The keys that wait, in their order.
-        self._waiting: dict[str, None] = dict.fromkeys([*first, *pending])
+        self._waiting = dict.fromkeys([*first, *pending])
 
     def _card(self, candidate: Candidate) -> Card:
         return card_of(candidate, self.relations, self.graph, is_blind=self.is_blind)

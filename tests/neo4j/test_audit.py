@@ -8,6 +8,7 @@ from web_pages import served
 
 import kbcomplete
 from kbcomplete import InputError, accept, audit, list_candidates, reject
+from kbcomplete.graph.candidates import stored_candidates
 
 
 def review(graph, report):
@@ -47,12 +48,11 @@ def test_an_audit_from_its_sample_to_its_undo(dense, tmp_path):
 
 
 def test_what_an_audit_accepts_teaches_nothing(dense):
-    from kbcomplete.graph.history import reviewed_candidates
-
     def taught():
         ids = kbcomplete.concept_ids(dense, ["living room", "kitchen", "sofa"])
         edges = kbcomplete.Neo4jSampler(dense, hops=1, neighbours=[500]).sample(ids).edge_type
-        return sorted(edges.tolist()), reviewed_candidates(dense)
+        feedback = {triple for triple, one in stored_candidates(dense).items() if one.is_feedback}
+        return sorted(edges.tolist()), feedback
 
     review(dense, audit(dense, sample=60, seed=0))
     before = taught()

@@ -1,6 +1,7 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
+from functools import partial
 
 import pytest
 from helpers import (
@@ -24,6 +25,7 @@ from hypothesis import strategies as st
 
 import kbcomplete
 from kbcomplete import RELATIONS, ConflictError, InputError, Triple, accept, correct, reject, undo
+from kbcomplete.graph.candidates import stored_candidates
 
 
 def test_a_decision_records_who_when_and_why(queue, own_server_environment):
@@ -71,6 +73,9 @@ def test_undo_takes_back_a_whole_batch_and_then_the_one_before(queue, monkeypatc
     ("filters", "expected"),
     [
         ({"concept": "Instrument", "min_confidence": 0.6}, [CELLO]),
+        ({"tail": "Instrument"}, [CELLO, KAZOO]),
+        ({"search": "ANJ"}, [BANJO]),
+        ({"relations": "used for"}, [BANJO]),
         ({"limit": 2}, [BANJO, CELLO]),
         ({"min_confidence": 0}, QUEUE),
         ({"run": "last"}, QUEUE),
@@ -158,6 +163,30 @@ def test_a_correction_rejects_one_fact_and_accepts_another(queue):
     assert set(statuses(queue)) == set(QUEUE)
 
 
+def test_a_redundant_candidate_leaves_the_queue_and_teaches_nothing(queue, own_server_environment):
+    kbc("reject", BANJO.key, "--redundant")
+    reject(queue, CELLO.key)
+    assert decided(queue) == {BANJO: "redundant", CELLO: "rejected"}
+    assert [triple for triple, one in stored_candidates(queue).items() if one.is_feedback] == [
+        CELLO
+    ]
+    overall = kbcomplete.review_progress(queue)[0]
+    assert (overall.pending, overall.rejected, overall.redundant) == (3, 1, 1)
+
+
+def test_correcting_an_end_and_taking_it_back(queue):
+    names = "MATCH (c:Concept) RETURN collect(c.name)"
+    before = sorted(queue.read(names)[0][0])
+    for typed, head in (("The Bass Banjo", "bass banjo"), ("/c/en/kazoo", "kazoo")):
+        kbcomplete.correct(queue, BANJO.key, head=typed)
+        assert decided(queue) == {BANJO: "rejected", BANJO._replace(head=head): "accepted"}
+    for typed in ("music", " ", "a\x1bb", "x" * 201):
+        with pytest.raises(InputError, match="concept"):
+            kbcomplete.correct(queue, CELLO.key, head=typed, tail="music")
+    undo(queue), undo(queue)
+    assert (decided(queue), sorted(queue.read(names)[0][0])) == ({}, before)
+
+
 def test_a_plain_set_is_honoured_by_the_next_command(queue, own_server_environment):
     set_status(queue, BANJO, "accepted")
     set_status(queue, CELLO, " Reject")
@@ -224,7 +253,7 @@ def test_withdrawing_a_run_keeps_decisions_and_what_other_runs_proposed(queue):
 
 
 _steps = st.tuples(
-    st.sampled_from(["accepted", "rejected", "undo"]),
+    st.sampled_from(["accepted", "rejected", "redundant", "undo"]),
     st.sampled_from(["first", "second"]),
     st.sets(st.sampled_from(QUEUE), min_size=1),
 )
@@ -241,7 +270,9 @@ def test_any_steps_leave_the_last_standing_decision(queue, steps):
     for action, reviewer, triples in steps:
         own = [place for place, batch in enumerate(batches) if batch[0] == reviewer]
         if action != "undo":
-            decide = accept if action == "accepted" else reject
+            decide = (
+                accept if action == "accepted" else partial(reject, redundant=action == "redundant")
+            )
             decide(queue, [one.key for one in triples], reviewer=reviewer, overrule=True)
             if changed := {one for one in triples if expected().get(one) != action}:
                 batches.append((reviewer, action, changed))

@@ -4,6 +4,7 @@ import io
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import openpyxl
 import pytest
 import rdflib
 from helpers import (
@@ -125,6 +126,31 @@ def test_a_marked_sheet_is_one_batch_of_decisions(queue, tmp_path, saved_as):
     assert decided(queue) == {}
 
 
+def test_a_workbook_keeps_text_and_is_read_back(queue, tmp_path):
+    export(queue, file := tmp_path / "a.xlsx", status="pending")
+    assert import_decisions(queue, file).changed == []
+    workbook = openpyxl.load_workbook(file)
+    header, *rows = workbook.active.rows
+    banjo, cello, backwards, *_ = (
+        {title.value: cell for title, cell in zip(header, row, strict=True)} for row in rows
+    )
+    assert (banjo["evidence"].data_type, banjo["evidence"].value[:4]) == ("s", "=1+1")
+    banjo["decision"].value, banjo["tail"].value, banjo["note"].value = 1, "Folk Music", 12
+    cello["decision"].value, backwards["decision"].value = "True but redundant", False
+    workbook.active.insert_rows(1, 2)
+    workbook.create_sheet("notes", 0)["A1"] = "key"
+    workbook.save(file)
+    import_decisions(queue, file)
+    assert decided(queue) == {
+        **dict.fromkeys([BANJO, BACKWARDS], "rejected"),
+        BANJO._replace(tail="folk music"): "accepted",
+        CELLO: "redundant",
+    }
+    assert kbcomplete.history(queue, BANJO.key)[0].note == "12"
+    with pytest.raises(InputError, match="damaged"):
+        import_decisions(queue, write(file, file.read_bytes()[:900]))
+
+
 def test_the_csv_of_kbc_candidates_reads_back(queue, tmp_path, own_server_environment):
     listed = kbc("candidates", "--format", "csv").stdout.replace("pending", "accept", 1)
     kbc("import-decisions", write(tmp_path / "a.csv", f"My review\n\n{listed},,,\nTotal,,,,,5\n"))
@@ -136,7 +162,7 @@ def test_the_csv_of_kbc_candidates_reads_back(queue, tmp_path, own_server_enviro
     [
         ({"decision": "x"}, "line 3: 'x' is no decision"),
         ({"decision": "y", "key": "knone"}, "line 3: No candidate has the key 'knone'"),
-        ({"decision": "y", "tail": "fruit"}, "line 3: .* other concepts"),
+        ({"decision": "y", "head": "plum", "tail": "fruit"}, "line 3: .* other concepts"),
         ({"decision": "y", "relation": "Eats"}, "line 3: There is no relation"),
         ({"decision": "n", "key": BANJO.key}, "line 3: .* other concepts"),
         ({"decision": "n", "key": BANJO.key, "head": "", "tail": ""}, "line 3: An earlier row"),

@@ -40,6 +40,9 @@ class Reviewer:
     def enter(self, key, text, **expected):
         self.press(key)
         self.tab.keyboard.type(text)
+        self.submit(**expected)
+
+    def submit(self, **expected):
         self.press("Enter", **expected)
         expect(self.tab.locator("dialog[open]")).to_have_count(0)
 
@@ -83,7 +86,7 @@ def test_two_reviewers_empty_a_dense_queue(dense, shared_server, new_tab, monkey
         for reviewer, key, relation in ((one, "t", "UsedFor"), (other, "a", "AtLocation")):
             reviewer.press("f")
             reviewer.tab.locator("[name=relations]").select_option(relation)
-            reviewer.press("Enter")
+            reviewer.submit()
             for candidate in list_candidates(dense, relations=[relation]):
                 reviewer.sees(candidate)
                 reviewer.press(key)
@@ -173,7 +176,7 @@ def test_a_checklist_decides_only_what_is_on_screen(dense, new_tab, size):
         assert 2 < len(keys) < len(list_candidates(dense, tail="living room"))
         screen = me.tab.locator("main").bounding_box()
         assert all(is_within(row.bounding_box(), screen) for row in rows)
-        me.press("r t A Enter", saved="1 redundant, 1 rejected")
+        me.press("r t Shift+A Enter", saved="1 redundant, 1 rejected")
         assert {one.key: status for one, status in decided(dense).items()} == dict(
             zip(keys, ["rejected", "redundant", *["accepted"] * len(keys)], strict=False)
         )

@@ -10,8 +10,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple, Unpack
 
-import waitress
 from flask import Flask, Response, abort, request
+from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
 from kbcomplete.errors import InputError, KbcError
@@ -89,7 +89,7 @@ def running_page(sittings: Sittings, port: int = 0) -> Iterator[Page]:
     # Waitress would warn whenever a request has to wait for a thread.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     try:
-        server: Any = waitress.create_server(
+        server: Any = create_server(
             _application(sittings, secret, {ticket}),
             host=HOST,
             port=port,
