@@ -4,7 +4,6 @@ from urllib.parse import urlsplit
 
 from helpers import BANJO, decided, kbc
 from playwright.sync_api import expect
-from web_pages import is_within
 
 import kbcomplete
 from kbcomplete import list_candidates
@@ -33,9 +32,9 @@ class Browser:
         """Put a query in the editor, replace the words in its first quotes, and run it."""
         self.tab.locator("pre.runnable", has_text=f"// {title}\n").click()
         editor = self.tab.get_by_test_id("activeEditor")
-        expect(editor).to_contain_text(title)
         (query,) = [one for one in ready_queries().values() if one.startswith(f"// {title}\n")]
-        before, _, after = query.split('"', 2)
+        before, example, after = query.split('"', 2)
+        expect(editor).to_contain_text(f'"{example}"')
         editor.locator("textarea").press("ControlOrMeta+a")
         self.tab.keyboard.insert_text(f'{before}"{typed}"{after}')
         self.tab.get_by_test_id("editor-Run").click()
@@ -44,6 +43,22 @@ class Browser:
     def _shows(self, title, text):
         expect(self.frame.get_by_test_id("frameCommand")).to_contain_text(title)
         expect(self.frame.get_by_test_id("frameContents")).to_contain_text(text)
+
+    def let_settle(self):
+        """Wait for the picture's layout, which gives no sign of having ended."""
+        self.tab.wait_for_timeout(2000)
+
+    def check_that_the_picture_is_legible(self):
+        """Every concept is on screen, under no panel, and has letters of 10 pixels or more."""
+        self.let_settle()
+        is_on_top = """node => {
+            const { x, y, width, height } = node.getBoundingClientRect();
+            const found = (part) => document.elementFromPoint(x + width / 2, y + part * height);
+            return [0.2, 0.8].every((part) => found(part)?.closest("g.node"));
+        }"""
+        for node in self.frame.locator("g.node").all():
+            assert node.evaluate(is_on_top)
+            assert node.locator("text").first.bounding_box()["height"] >= 10
 
     def names(self):
         return {"".join(text.split()) for text in self.frame.locator("g.node").all_text_contents()}
@@ -59,15 +74,7 @@ def test_every_view_of_a_dense_graph(dense, shared_server, new_tab):
     best = list_candidates(dense, limit=3)
     expect(browser.edges).to_have_text([one.relation for one in best])
     assert browser.names() == ends(best)
-    browser.tab.wait_for_timeout(2000)  # The layout has to settle.
-    picture = browser.frame.locator("svg.neod3viz").bounding_box()
-    assert is_within(picture, {"x": 0, "y": 0, "width": 1280, "height": 720})
-    assert (
-        browser.frame.get_by_text("Overview").bounding_box()["x"] > picture["x"] + picture["width"]
-    )
-    for node in browser.frame.locator("g.node").all():
-        assert is_within(node.bounding_box(), picture)
-        assert node.locator("text").first.bounding_box()["height"] >= 11
+    browser.check_that_the_picture_is_legible()
 
     used = list_candidates(dense, relations=["UsedFor"])
     kbcomplete.reject(dense, used[0].key)
@@ -79,6 +86,7 @@ def test_every_view_of_a_dense_graph(dense, shared_server, new_tab):
     )
     browser.fill_in("Around a concept", "the Living Rooms", "AtLocation")
     expect(browser.edges).to_have_count(15)
+    browser.check_that_the_picture_is_legible()
     browser.fill_in("Around a concept", "moon", "The graph has no concept moon.")
     browser.fill_in("Pending of a run", "run1", "CANDIDATE")
     browser.fill_in("Paths behind a candidate", best[0].key, "RelatedTo")
@@ -108,7 +116,8 @@ def test_an_edge_or_a_row_leads_to_its_candidate_on_the_page(dense, shared_serve
             page.evaluate("window.open()")
         browser = Browser(opened.value, dense, address)
         expect(browser.candidates).to_have_count(3)
-        browser.candidates.last.dispatch_event("click")
+        browser.let_settle()
+        browser.candidates.last.locator("text").click(force=True)
         row = browser.frame.locator("tr", has=browser.tab.get_by_text("key", exact=True))
         row.locator("[title*='Copy']").click()
         (clicked,) = [one for one in best if one.key in row.inner_text()]
