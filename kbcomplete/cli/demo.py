@@ -29,5 +29,5 @@ def command(home: str | None, judge: str | None, device: str, table_format: str)
         note(f"\nSee them in Neo4j Browser:\n{kbcomplete.browse(graph, open_browser=False)}")
         explain_login(graph)
     at_home = f"--home {shlex.quote(str(graph.home))}"
-    note(f"\nOr decide on them here: kbc review {at_home}")
+    note(f"\nDecide on them with: kbc review --web {at_home}")
     note(f"The demo's server stays up until: kbc db stop {at_home}")
