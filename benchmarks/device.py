@@ -13,7 +13,7 @@ import plain
 import torch
 
 import kbcomplete
-from kbcomplete.model.device import use_device
+from kbcomplete.model.device import synchronise, use_device
 from kbcomplete.training.graph_model.recorded_batches import recorded_batches
 
 
@@ -35,8 +35,7 @@ def baseline_rate(folder, device, training):
     def one_pass():
         for inputs in prepared:
             plain.step(model, optimiser, [tensor.to(device) for tensor in inputs])
-        if device.type == "cuda":
-            torch.cuda.synchronize(device)
+        synchronise(device)
         return sum(batch.ends.shape[1] for batch in batches)
 
     one_pass()

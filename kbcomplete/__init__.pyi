@@ -2,6 +2,8 @@ from .corpus.documents import Corpus as Corpus
 from .demo import demo_graph as demo_graph
 from .demo import run_demo as run_demo
 from .demo import write_sample as write_sample
+from .device_check.check import DeviceReport as DeviceReport
+from .device_check.check import check_device as check_device
 from .errors import ConflictError as ConflictError
 from .errors import GraphError as GraphError
 from .errors import InputError as InputError
@@ -73,7 +75,5 @@ from .review.web.server import review_on_page as review_on_page
 from .server.backups import backup as backup
 from .server.backups import restore as restore
 from .server.managed import ManagedServer as ManagedServer
-from .training.graph_model.device_check import DeviceReport as DeviceReport
-from .training.graph_model.device_check import check_device as check_device
 from .training.graph_model.obtaining import train as train
 from .training.graph_model.stored import StoredModel as StoredModel

@@ -55,7 +55,7 @@ class ModelOptions(TypedDict, total=False):
     neighbours: int
     seed: int
     vectors: StrPath | None
-    #: `auto`, `cpu`, `cuda` or `cuda:N`.
+    #: `auto`, `cpu`, `cuda`, `cuda:N` or `mps`.
     device: str
 
 

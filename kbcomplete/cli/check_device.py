@@ -15,8 +15,9 @@ from kbcomplete.cli.printing import note, print_records
 def command(model: str | None, device: str, home: str | None, table_format: str) -> None:
     """Check a GPU's results against the CPU's, and time both.
 
-    It runs the batches recorded in the folder MODEL (by default the newest model), with no server
-    and no network, so the folder can be copied to another machine.
+    It runs the batches recorded in the folder MODEL (by default the newest model), and small
+    encoders, judges and readers. It needs no server and no network, so the folder can be copied to
+    another machine.
 
     \b
     kbc check-device --device cuda
@@ -26,4 +27,4 @@ def command(model: str | None, device: str, home: str | None, table_format: str)
     if len(reports) == 1:
         note("No GPU was used: only the CPU was checked.")
     if not all(report.passed for report in reports):
-        raise click.ClickException("The results differ from float32 on the CPU beyond tolerance.")
+        raise click.ClickException("The results differ from the CPU's beyond tolerance.")

@@ -36,7 +36,7 @@ relation_option = click.option(
     help="Only this relation. Repeatable.",
 )
 device_option = click.option(
-    "--device", default="auto", show_default=True, help="auto, cpu, cuda or cuda:N."
+    "--device", default="auto", show_default=True, help="auto, cpu, cuda, cuda:N or mps."
 )
 vectors_option = click.option(
     "--vectors",

@@ -13,6 +13,7 @@ import torch
 
 from kbcomplete.embeddings.encoder_names import PINNED
 from kbcomplete.errors import ModelError
+from kbcomplete.model.device import in_parts_that_fit, needing_memory
 from kbcomplete.util.files import digest
 from kbcomplete.util.hub import hub_file, loading
 from kbcomplete.util.progress import progress_bar
@@ -25,6 +26,7 @@ FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _UNUSED = ("pooler.", "decoder.")
 _TOKENS_A_BATCH = 2048
 _MOST_PIECES = 32
+_REMEDY = "name a smaller encoder"
 
 
 class Transformer:
@@ -60,10 +62,16 @@ class Transformer:
             for length, group in itertools.groupby(by_length, key=lambda row: len(row[0])):
                 while batch := list(itertools.islice(group, _TOKENS_A_BATCH // length)):
                     ids, texts = zip(*batch, strict=True)
-                    with torch.no_grad(), self._precision():
-                        states = network(torch.tensor(ids, device=self._device)).last_hidden_state
-                    yield texts, states.float().mean(1).cpu()
+                    yield texts, self._mean_states(network, torch.tensor(ids))
                     bar.update(len(batch))
+
+    def _mean_states(self, network: Any, ids: torch.Tensor) -> torch.Tensor:
+        def run(parts: list[slice]) -> torch.Tensor:
+            outputs = (network(ids[part].to(self._device)) for part in parts)
+            return torch.cat([one.last_hidden_state.float().mean(1).cpu() for one in outputs])
+
+        with torch.no_grad(), self._precision(), needing_memory(self._device, _REMEDY):
+            return in_parts_that_fit(run, len(ids), 1)
 
     def unload(self) -> None:
         vars(self).pop("loaded", None)
@@ -80,6 +88,7 @@ class Transformer:
                 self.folder,
                 use_safetensors=True,
                 trust_remote_code=False,
+                use_kernels=False,  # On a GPU, it would fetch code from the hub and run it.
                 dtype=torch.float32,
                 output_loading_info=True,
             )
@@ -92,4 +101,5 @@ class Transformer:
         tokenizer.no_padding()
         tokenizer.enable_truncation(_MOST_PIECES)
         encoder = network.get_encoder() if network.config.is_encoder_decoder else network
-        return tokenizer, encoder.eval().to(self._device)
+        with needing_memory(self._device, _REMEDY):
+            return tokenizer, encoder.eval().to(self._device)

@@ -16,7 +16,7 @@ from kbcomplete.features.spelling import Spelling
 from kbcomplete.features.word_forms import WordForms, find_word_forms
 from kbcomplete.graph.concepts import concept_names
 from kbcomplete.graph.sampling.sampler import Neo4jSampler
-from kbcomplete.model.device import out_of_memory
+from kbcomplete.model.device import needing_memory
 from kbcomplete.util.arrays import Array, ConceptIds, Indices, PairKeys, find, pair_ends, pair_keys
 
 #: Pair features read up to this many edges of a concept. They are computed once, not in each step.
@@ -81,10 +81,8 @@ class Subgraph:
     @cached_property
     def vectors_on_device(self) -> torch.Tensor:
         """Return the table's vectors on the model's device. All batches share this one copy."""
-        try:
+        with needing_memory(self.inputs.device, "choose smaller --vectors"):
             return self.table.vectors.to(self.inputs.device)
-        except torch.OutOfMemoryError as error:
-            raise out_of_memory(self.inputs.device) from error
 
     def nodes(self, ids: ConceptIds) -> Indices:
         """Return the node of each concept id, in an array of the same shape."""

@@ -11,12 +11,16 @@ from torch import Tensor, nn
 from kbcomplete.errors import ModelError
 from kbcomplete.judge.model_files import ModelFiles
 from kbcomplete.judge.packing import Pack, Tokens, packs
-from kbcomplete.model.device import has_bfloat16, out_of_memory
+from kbcomplete.model.device import CPU, has_bfloat16, has_room, needing_memory
 from kbcomplete.util.hub import loading
+from kbcomplete.util.progress import log
 
 #: Attention costs the square of a pack's size, and small packs use the processor poorly.
-_TOKENS_A_PACK = {"cpu": 640, "cuda": 4096}
+_TOKENS_A_PACK = {"cpu": 640, "cuda": 4096, "mps": 1024}
 _MOST_TOKENS = 64
+#: The bytes that a pack needs on a GPU, beside the weights.
+_WORKING_MEMORY = 1 << 30
+_REMEDY = "choose a smaller --judge"
 
 
 class _DeepEnough(Exception):
@@ -43,13 +47,14 @@ class LanguageModel:
         from tokenizers import Tokenizer
         from transformers import AutoModelForCausalLM
 
-        self._device, folder = device, files.fetch()
+        folder = files.fetch()
         with loading(f"{files.source} as a causal language model"):
             self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
             loaded: Any = AutoModelForCausalLM.from_pretrained(
                 folder,
                 use_safetensors=True,
                 trust_remote_code=False,
+                use_kernels=False,  # On a GPU, it would fetch code from the hub and run it.
                 dtype=torch.bfloat16,
                 output_loading_info=True,
             )
@@ -62,13 +67,15 @@ class LanguageModel:
             raise ModelError(f"The weights of {files.source} lack {min(lacking)}.")
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
+        if not has_room(device, network.get_memory_footprint() + _WORKING_MEMORY):
+            log.warning("%s does not fit on %s, so it runs on the CPU.", files.source, device)
+            device = CPU
+        self._device = device
         self._dtype = torch.bfloat16 if has_bfloat16(device) else torch.float32
         if self._dtype == torch.float32:
             _widen(network)
-        try:
+        with needing_memory(device, _REMEDY):
             self._network: Any = network.eval().requires_grad_(False).to(device)
-        except torch.OutOfMemoryError as error:
-            raise out_of_memory(device, "choose a smaller --judge") from error
         self._prompts: dict[tuple[str, int | None], Any] = {}
 
     def encode(self, texts: Sequence[str]) -> list[Tokens]:
@@ -96,7 +103,8 @@ class LanguageModel:
         (pack,) = packs(texts, sum(map(len, texts)) + 1)
         nodes = torch.tensor(pack.last_nodes)[torch.tensor(pack.texts).argsort()]
         arguments = self._arguments(pack, prompt, None)
-        logits = self._network(**arguments, logits_to_keep=nodes.to(self._device)).logits
+        with needing_memory(self._device, _REMEDY):
+            logits = self._network(**arguments, logits_to_keep=nodes.to(self._device)).logits
         return torch.log_softmax(logits[0].float(), dim=-1).cpu()
 
     def _arguments(self, pack: Pack, prompt: str, depth: int | None) -> dict[str, Any]:
@@ -134,10 +142,8 @@ class LanguageModel:
 
         hooks = [self.layers[depth - 1].register_forward_hook(keep) for depth in depths]
         try:
-            with suppress(_DeepEnough):
+            with suppress(_DeepEnough), needing_memory(self._device, _REMEDY):
                 self._network(**arguments, use_cache=True)
-        except torch.OutOfMemoryError as error:
-            raise out_of_memory(self._device, "choose a smaller --judge") from error
         finally:
             for hook in hooks:
                 hook.remove()

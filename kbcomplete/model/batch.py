@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
-from typing import Self
+from typing import Any, Self
 
 import torch
 from torch import Tensor
@@ -83,19 +83,56 @@ class PairBatch:
             yield edge_index[:, :edges], self.edge_type[:edges], sum(self.nodes_by_hop[:hops])
             edge_index = self.edge_index
 
-    def part(self, start: int, stop: int) -> Self:
-        """Return the pairs from `start` to `stop`, with all of the batch's concepts and windows."""
-        first, last = torch.searchsorted(
-            self.path_pair, self.path_pair.new_tensor([start, stop])
-        ).tolist()
-        by_pair = ("ends", "similarity", "name_features", "statistics", "end_spans")
+    def part(self, pairs: slice) -> Self:
+        """Return some consecutive pairs, with only the subgraph and the windows that they read."""
+        if pairs.start == 0 and pairs.stop >= self.ends.shape[1]:
+            return self
+        bounds = self.path_pair.new_tensor([pairs.start, pairs.stop])
+        paths = slice(*torch.searchsorted(self.path_pair, bounds).tolist())
+        by_pair = ("similarity", "name_features", "statistics")
+        concepts, ends = self.ends[:, pairs].unique(return_inverse=True)
         return replace(
             self,
-            path_pair=self.path_pair[first:last] - start,
-            path_weight=self.path_weight[first:last],
-            path_types=self.path_types[:, first:last],
-            **{name: getattr(self, name)[:, start:stop] for name in by_pair},
+            ends=ends,
+            degrees=self.degrees[concepts],
+            details=self.details[concepts],
+            path_pair=self.path_pair[paths] - pairs.start,
+            path_weight=self.path_weight[paths],
+            path_types=self.path_types[:, paths],
+            **{name: getattr(self, name)[:, pairs] for name in by_pair},
+            **self._subgraph_around(concepts),
+            **self._windows_of(self.end_spans[:, pairs]),
         )
+
+    def _subgraph_around(self, concepts: Tensor) -> dict[str, Any]:
+        """Return the subgraph's fields for the nodes within reach of these sorted concepts."""
+        (source, target), nodes, edges = self.edge_index, [concepts], []
+        for _ in self.edges_by_hop:
+            edges.append(torch.isin(target, nodes[-1]).nonzero()[:, 0])
+            reached = source[edges[-1]].unique()
+            nodes.append(reached[~torch.isin(reached, torch.cat(nodes))])
+        kept_nodes, kept_edges = torch.cat(nodes), torch.cat([concepts[:0], *edges])
+        renumbered = torch.empty(len(self.nodes), dtype=torch.long)
+        renumbered[kept_nodes] = torch.arange(len(kept_nodes))
+        return {
+            "nodes": self.nodes[kept_nodes],
+            "edge_index": renumbered[self.edge_index[:, kept_edges]],
+            "edge_type": self.edge_type[kept_edges],
+            "nodes_by_hop": list(map(len, nodes)),
+            "edges_by_hop": list(map(len, edges)),
+        }
+
+    def _windows_of(self, end_spans: Tensor) -> dict[str, Any]:
+        """Return the text's fields for these values of `end_spans`."""
+        phrases = end_spans[end_spans > 0].unique()
+        spans = self.spans[phrases - 1]
+        windows, spans[:, 0] = spans[:, 0].unique(return_inverse=True)
+        return {
+            "tokens": self.tokens[windows],
+            "lengths": self.lengths[windows],
+            "spans": spans,
+            "end_spans": torch.searchsorted(phrases, end_spans.contiguous(), right=True),
+        }
 
     def to(self, device: torch.device) -> Self:
         moved = {
@@ -121,8 +158,8 @@ class Targets:
         moved = (one.to(device, non_blocking=device.type == "cuda") for one in vars(self).values())
         return Targets(*moved)
 
-    def part(self, start: int, stop: int) -> "Targets":
-        return Targets(self.facts[:, start:stop], self.sampling_shift[start:stop])
+    def part(self, pairs: slice) -> "Targets":
+        return Targets(self.facts[:, pairs], self.sampling_shift[pairs])
 
 
 Labelled = tuple[PairBatch, Targets]

@@ -8,7 +8,7 @@ import torch
 from torch.optim import Optimizer
 
 from kbcomplete.model.batch import Labelled, PairBatch
-from kbcomplete.model.device import mixed_precision, out_of_memory
+from kbcomplete.model.device import in_parts_that_fit, mixed_precision, needing_memory
 from kbcomplete.model.loss import Scores, loss
 from kbcomplete.model.muon import Muon
 from kbcomplete.model.scorer import FactScorer
@@ -16,11 +16,10 @@ from kbcomplete.model.scorer import FactScorer
 LEARNING_RATE, WEIGHT_DECAY = 4e-3, 0.5
 #: Muon is used from this batch size on. Its step costs as much as 400 pairs do, so it pays only on
 #: large batches.
-_MUON_FROM = 1000
+MUON_FROM = 1000
 #: A part of at most this many pairs is not halved again when it runs out of memory.
 _FEWEST_PAIRS = 16
 
-Span = tuple[int, int]
 Result = TypeVar("Result")
 
 
@@ -30,10 +29,10 @@ def score(
 ) -> Scores:
     """Score a batch. With `exact` it is done in float32, so its size does not move the result."""
 
-    def scored(spans: list[Span]) -> Scores:
+    def scored(spans: list[slice]) -> Scores:
         with nullcontext() if exact else mixed_precision(device):
             linked, relations = zip(
-                *(model(batch.part(*span).to(device)) for span in spans), strict=True
+                *(model(batch.part(span).to(device)) for span in spans), strict=True
             )
         return Scores(torch.cat(linked), torch.cat(relations, dim=1))
 
@@ -43,7 +42,7 @@ def score(
 def new_optimisers(model: FactScorer, batch_size: int) -> list[Optimizer]:
     """Return AdamW and, for large batches, also Muon, which takes the head's hidden layers."""
     layers = [layer for layer in model.head.modules() if isinstance(layer, torch.nn.Linear)]
-    hidden = [layer.weight for layer in layers[:-1] if batch_size >= _MUON_FROM]
+    hidden = [layer.weight for layer in layers[:-1] if batch_size >= MUON_FROM]
     rest = [weight for weight in model.parameters() if all(weight is not one for one in hidden)]
     adam = torch.optim.AdamW(rest, LEARNING_RATE, weight_decay=WEIGHT_DECAY, fused=True)
     return [adam, Muon(hidden, LEARNING_RATE, WEIGHT_DECAY)] if hidden else [adam]
@@ -54,25 +53,18 @@ def compute_gradients(model: FactScorer, labelled: Labelled, device: torch.devic
     batch, targets = labelled
     pairs = batch.ends.shape[1]
 
-    def accumulate(spans: list[Span]) -> None:
+    def accumulate(spans: list[slice]) -> None:
         model.zero_grad()
         for span in spans:
             with mixed_precision(device):
-                scores = model(batch.part(*span).to(device))
-            (loss(scores, targets.part(*span).to(device), model.relations) / pairs).backward()
+                scores = model(batch.part(span).to(device))
+            (loss(scores, targets.part(span).to(device), model.relations) / pairs).backward()
 
     _within_memory(accumulate, pairs, device)
 
 
 def _within_memory(
-    work: Callable[[list[Span]], Result], pairs: int, device: torch.device
+    work: Callable[[list[slice]], Result], pairs: int, device: torch.device
 ) -> Result:
-    """Call `work` with one span of all the pairs, and halve the spans whenever memory runs out."""
-    size = max(pairs, 1)
-    while True:
-        try:
-            return work([(start, start + size) for start in range(0, max(pairs, 1), size)])
-        except torch.OutOfMemoryError as error:
-            if size <= _FEWEST_PAIRS:
-                raise out_of_memory(device) from error
-        size = -(-size // 2)
+    with needing_memory(device, "lower --neighbours"):
+        return in_parts_that_fit(work, pairs, _FEWEST_PAIRS)

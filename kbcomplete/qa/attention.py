@@ -18,6 +18,7 @@ from kbcomplete.qa.neural import Batch, NeuralReader
 from kbcomplete.qa.questions import Question, by_story
 from kbcomplete.training.classifier import Schedule
 from kbcomplete.training.tensor_files import read_tensors, write_tensors
+from kbcomplete.util.arrays import Array
 from kbcomplete.util.sequences import batches
 
 #: A file of word vectors must know some of the words in this many stories.
@@ -66,6 +67,9 @@ class AttentionNetwork(NeuralReader):
         )
         super().fit(train, dev, schedule, checkpoints)
 
+    def vectors_of(self, words: Sequence[str]) -> Array:
+        return self._vectors(words)
+
     def texts_of(self, question: Question) -> tuple[Sequence[str], Sequence[str]]:
         """Return the sentences and the choices that the network sees. Baselines override this."""
         return question.sentences, question.choices
@@ -79,7 +83,7 @@ class AttentionNetwork(NeuralReader):
         }
         tokens = {text: tokenise(text) or [text] for text in texts}
         words = sorted({word for split in tokens.values() for word in split})
-        table, rows = torch.from_numpy(self._vectors(words)), {w: n for n, w in enumerate(words)}
+        table, rows = torch.from_numpy(self.vectors_of(words)), {w: n for n, w in enumerate(words)}
         numbered = {
             text: torch.tensor([rows[word] for word in split]) for text, split in tokens.items()
         }

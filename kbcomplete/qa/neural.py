@@ -8,13 +8,14 @@ from typing import Any, ClassVar, Self
 import torch
 from torch import Tensor, nn
 
-from kbcomplete.model.device import mixed_precision, out_of_memory
+from kbcomplete.model.device import mixed_precision, needing_memory
 from kbcomplete.qa.questions import Question, Reading, answer_key, are_right, score_table
 from kbcomplete.training.classifier import Schedule, fit
 from kbcomplete.util.progress import progress_bar
 
 #: The indices of some questions, and the network's input for their choices in that order.
 Batch = tuple[list[int], Any]
+_REMEDY = "name a smaller encoder"
 
 
 class NeuralReader(ABC):
@@ -65,10 +66,8 @@ class NeuralReader(ABC):
         def accuracy() -> float:
             return 100 * float(are_right(self._reading(iter(dev_batches), dev).scores, dev).mean())
 
-        try:
+        with needing_memory(self.device, _REMEDY):
             fit(self.network, list(self.batches(train)), loss, accuracy, schedule, checkpoints)
-        except torch.OutOfMemoryError as error:
-            raise out_of_memory(self.device, "name a smaller encoder") from error
 
     def read(self, questions: Sequence[Question]) -> Reading:
         self.network.eval()
@@ -81,6 +80,7 @@ class NeuralReader(ABC):
         with (
             progress_bar("Reading", len(questions), " questions") as bar,
             mixed_precision(self.device),
+            needing_memory(self.device, _REMEDY),
         ):
             for batch in batches:
                 outputs = zip(batch[0], *self._by_question(batch, questions), strict=True)

@@ -96,11 +96,11 @@ class TrainingState:
 
     def _generators(self) -> Tensors:
         states = {"cpu": torch.get_rng_state()}
-        if self._device.type == "cuda":
-            states["cuda"] = torch.cuda.get_rng_state(self._device)
+        if (kind := self._device.type) != "cpu":
+            states[kind] = torch.get_device_module(kind).get_rng_state(self._device)
         return states
 
     def _set_generators(self, states: Tensors) -> None:
         torch.set_rng_state(states["cpu"])
-        if self._device.type == "cuda" and "cuda" in states:
-            torch.cuda.set_rng_state(states["cuda"], self._device)
+        if (kind := self._device.type) != "cpu" and kind in states:
+            torch.get_device_module(kind).set_rng_state(states[kind], self._device)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 import torch
-from helpers import jsonl, kbc
+from helpers import inputs_for, jsonl, kbc
 from torch.overrides import TorchFunctionMode
 from torch.testing import assert_close
 
@@ -16,7 +16,9 @@ from kbcomplete.demo import CAPTIONS
 from kbcomplete.mining.stages import score as scoring
 from kbcomplete.model import steps
 from kbcomplete.model.loss import loss
+from kbcomplete.model.scorer import FactScorer
 from kbcomplete.training.graph_model import trainer as training
+from kbcomplete.training.graph_model.examples import Examples
 from kbcomplete.training.graph_model.recorded_batches import recorded_batches
 from kbcomplete.training.graph_model.stored import stored_models
 from kbcomplete.util.sequences import prefetch
@@ -42,6 +44,10 @@ def test_every_layer_takes_part(model):
     for batch, targets in recorded_batches(model.folder, CPU):
         loss(network(batch), targets, RELATIONS).backward()
     assert [name for name, weight in network.named_parameters() if not weight.grad.any()] == []
+
+
+def validation_batches(inputs):
+    return training.Trainer(inputs, Examples(inputs, 100), thorough=False).validation
 
 
 def leaves(value):
@@ -85,9 +91,7 @@ def test_check_device_notices_wrong_results(demo, monkeypatch):
             result = function(*arguments, **(options or {}))
             return result * 1.3 if function is torch.nn.functional.linear else result
 
-    monkeypatch.setattr(
-        "kbcomplete.training.graph_model.device_check.mixed_precision", lambda _: Skewed()
-    )
+    monkeypatch.setattr("kbcomplete.device_check.graph_model.mixed_precision", lambda _: Skewed())
     assert not kbcomplete.check_device(home=demo.home, device="cpu", seconds=0)[0].passed
 
 
@@ -109,6 +113,25 @@ def test_out_of_memory_gives_the_same_scores_and_gradients_in_parts(model, monke
     assert_close(results(20), results(10**6), atol=1e-4, rtol=1e-3)
     with pytest.raises(kbcomplete.ModelError, match="out of memory"):
         results(0)
+
+
+@pytest.mark.parametrize("options", [{"hops": 3}, {"network": "paper", "hops": 2}])
+def test_a_part_of_a_batch_holds_only_what_its_pairs_read(sample, options):
+    inputs = inputs_for(sample, CAPTIONS, **options)
+    batch, _ = validation_batches(inputs)[0]
+    network = FactScorer(training.architecture_for(inputs), RELATIONS).eval()
+    with_text = int(batch.end_spans[0].nonzero()[1])
+    for pairs in (slice(with_text, with_text + 3), slice(batch.ends.shape[1] - 1, 10**6)):
+        part = batch.part(pairs)
+        assert_close(network(part).relations, network(batch).relations[:, pairs])
+        assert len(part.degrees) <= 6 and len(part.tokens) <= 3
+        assert len(part.edge_type) < len(batch.edge_type) / 2
+
+
+def test_all_batches_share_one_copy_of_the_vectors(sample):
+    inputs = replace(inputs_for(sample, CAPTIONS, hops=2), device=torch.device("meta"))
+    first, *others = (batch.vectors for batch, _ in validation_batches(inputs))
+    assert first.is_meta and others and all(one is first for one in others)
 
 
 def test_prefetching_changes_nothing(trained, short_training, monkeypatch):

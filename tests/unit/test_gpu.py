@@ -6,9 +6,8 @@ from helpers import write
 from sample_questions import USES, questions
 
 from kbcomplete import RELATIONS
-from kbcomplete.judge.judge import Judge, hidden_states
-from kbcomplete.judge.language_model import LanguageModel
-from kbcomplete.judge.model_files import ModelFiles
+from kbcomplete.device_check.check import LEAST_COSINE, text_model_cosines
+from kbcomplete.judge.judge import Judge
 from kbcomplete.judge.probe import labelled_examples
 from kbcomplete.judge.statements import claim
 from kbcomplete.qa.members import Recipe, open_member, train_member
@@ -35,13 +34,8 @@ def untrained(tmp_path, monkeypatch):
     return str(folder)
 
 
-def test_the_judges_model(untrained):
-    texts = [claim(one.triple).text for one in labelled_examples()[:2000]]
-    on_cpu, on_gpu = (LanguageModel(ModelFiles(untrained), device) for device in (CPU, GPU))
-    states = [hidden_states(model, texts, 4) for model in (on_cpu, on_gpu)]
-    assert torch.cosine_similarity(*states).min() > 0.999
-    chances = [model.next_tokens("-", model.encode(texts[:9])) for model in (on_cpu, on_gpu)]
-    assert torch.allclose(*chances, atol=0.05)
+def test_the_encoders_the_judges_and_the_readers():
+    assert min(text_model_cosines(GPU)) > LEAST_COSINE
 
 
 def test_verdicts_from_a_probe_that_is_fitted_there(untrained, tmp_path, monkeypatch):

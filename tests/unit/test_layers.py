@@ -10,10 +10,8 @@ from hypothesis import strategies as st
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 from torch.testing import assert_close
 
-import kbcomplete
 from kbcomplete import RELATIONS
 from kbcomplete.features.adjacency import Adjacency
-from kbcomplete.model.device import use_device
 from kbcomplete.model.layers.bilstm import BiLSTM
 from kbcomplete.model.layers.dilated_cnn import DilatedCNN
 from kbcomplete.model.layers.dropout import Dropout
@@ -99,17 +97,6 @@ def test_pair_features(edges):
         assert found == [
             (middle, one[middle], other[middle]) for middle in sorted(one.keys() & other)
         ]
-
-
-def test_devices(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    assert use_device("auto") == torch.device("cpu")
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
-    assert use_device("auto") == torch.device("cuda:0")
-    for name, message in [("cuda:1", "sees 1 GPUs"), ("gpu", "Choose auto"), ("cuda:x", "Choose")]:
-        with pytest.raises(kbcomplete.ModelError, match=message):
-            use_device(name)
 
 
 @pytest.mark.parametrize("shape", [(8, 20), (20, 8)])
