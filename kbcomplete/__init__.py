@@ -6,4 +6,11 @@ does not load torch.
 
 import lazy_loader
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+from kbcomplete.util.threads import idle_threads_sleeping as _idle_threads_sleeping
+
+_import_name, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+
+
+def __getattr__(name: str) -> object:
+    with _idle_threads_sleeping():
+        return _import_name(name)

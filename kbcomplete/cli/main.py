@@ -13,6 +13,7 @@ import click
 from kbcomplete.errors import KbcError, not_utf8
 from kbcomplete.util.plain_text import printable
 from kbcomplete.util.progress import log
+from kbcomplete.util.threads import idle_threads_sleeping
 
 #: The commands, in the order of use. Each has a module of the same name that defines `command`.
 COMMANDS = (
@@ -41,7 +42,8 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with idle_threads_sleeping():
+                return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly
         except UnicodeEncodeError as error:

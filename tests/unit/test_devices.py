@@ -1,5 +1,9 @@
 """What goes wrong on a GPU, with the GPU simulated."""
 
+import os
+import re
+import subprocess
+import sys
 from contextlib import nullcontext
 
 import pytest
@@ -48,6 +52,16 @@ def test_threads_keep_to_a_containers_quota(monkeypatch):
         assert torch.get_num_threads() == 3
     finally:
         torch.set_num_threads(before)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only GNU OpenMP reports its spinning")
+def test_idle_threads_do_not_spin():
+    script = "import os, kbcomplete; kbcomplete.mine; assert 'OMP_WAIT_POLICY' not in os.environ"
+    asking = os.environ | {"OMP_DISPLAY_ENV": "verbose"}
+    done = subprocess.run(
+        [sys.executable, "-c", script], env=asking, capture_output=True, check=True
+    )
+    assert set(re.findall(rb"GOMP_SPINCOUNT = '(\d+)'", done.stderr)) == {b"0"}
 
 
 def test_no_model_may_fetch_kernels(untrained, monkeypatch):
