@@ -1,10 +1,12 @@
 // Decide on candidates, or take decisions back. Every way of reviewing runs this.
-// Parameters: verdicts (maps of key and status; optionally was, note, by_confidence, audit,
-// correction, again); undo (maps of key and batch; with no key, the rest of that interrupted batch is dropped);
-// reviewer; batch (an id, so that a retry changes nothing)
-// Planning takes a second, so the plan is kept, and hints make it right at any size.
+// Parameters: given, a map of
+//   verdicts: maps of key and status; optionally was, note, by_confidence, audit, correction, again
+//   undo: maps of key and batch. With no key, the rest of that interrupted batch is dropped
+//   reviewer; batch: an id, so that a retry changes nothing
+// Planning takes a second, so the plan is kept, and hints make it right at any size. Neo4j would
+// plan again for each length of a list or a name that is a parameter of its own.
 CYPHER replan=skip
-WITH $verdicts AS verdicts, $undo AS undo, $reviewer AS reviewer, $batch AS batch
+WITH $given.verdicts AS verdicts, $given.undo AS undo, $given.reviewer AS reviewer, $given.batch AS batch
 // This write locks the schema node, so reviewers take turns.
 MATCH (schema:KbcSchema)
 SET schema.revision = coalesce(schema.revision, 0) + 1

@@ -92,8 +92,8 @@ class Batch:
         undo: Sequence[Undo] = (),
     ) -> list[Answer]:
         """Record verdicts and undo decisions within the transaction `work`."""
-        given = {"reviewer": self.reviewer, "batch": self.id}
-        rows = work.run(cypher("review/decide"), given, verdicts=verdicts, undo=undo)
+        given = {"reviewer": self.reviewer, "batch": self.id, "verdicts": verdicts, "undo": undo}
+        rows = work.run(cypher("review/decide"), given=given)
         answers = [Answer(Standing(*standing), ours) for *standing, ours in rows]
         if undo:
             ends = {end for one, _ in answers for end in (one.head, one.tail)}
