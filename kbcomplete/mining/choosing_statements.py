@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
+from kbcomplete.corpus.words import word_set
 from kbcomplete.facts import INFERRED, Triple
 from kbcomplete.graph.candidates import StoredCandidate
 from kbcomplete.mining.protected_groups import personifies_a_colour
@@ -15,15 +16,30 @@ from kbcomplete.mining.statement_odds import chances
 from kbcomplete.reading.statements import Statement
 from kbcomplete.settings import LOWEST_STATED_CHANCE, Selection
 
+#: Captions say these of nearly anything, so they teach nothing. A general statement may mean them.
+_TRIVIAL_TAILS = {
+    "ReceivesAction": word_set(
+        """
+        combined prepared produced created formed seen viewed noticed observed chosen handed bought
+        spent dressed colored situated manipulated
+        """
+    ),
+    "CapableOf": word_set("arrive wait prepare commence conclude lean"),
+    "UsedFor": word_set("dressing"),
+    "HasProperty": word_set("local nearby prepare"),
+    "AtLocation": word_set("location world"),
+}
+
 
 def usable_statements(statements: Sequence[Statement]) -> list[Statement]:
-    """Drop those about a vague word or a protected group, and those that say the same twice."""
+    """Drop those about a vague word or a protected group, and those that say nothing."""
     is_usable = functools.cache(is_worth_a_fact)
     return [
         one
         for one in statements
         if is_usable(one.triple.head) and is_usable(one.triple.tail)
         if not (restates(one.triple) or personifies_a_colour(one.triple))
+        if one.triple.tail not in _TRIVIAL_TAILS.get(one.triple.relation, ()) or one.is_general
     ]
 
 

@@ -2,12 +2,15 @@
 
 import functools
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from kbcomplete.corpus.words import FUNCTION_WORDS
+from kbcomplete.corpus.words import FUNCTION_WORDS, word_set
 from kbcomplete.facts import Triple
+from kbcomplete.mining.verb_synonyms import usual_verb, vaguer_verbs
+from kbcomplete.reading.inflection import base_form
 from kbcomplete.reading.stems import inflected_from, stems
 from kbcomplete.reading.word_classes import STATES
 from kbcomplete.util.arrays import Array
@@ -20,11 +23,19 @@ _SAME_AS = {
     "HasFirstSubevent": ("HasSubevent", False),
     "HasLastSubevent": ("HasSubevent", False),
 }
+#: These relations' tails begin with a verb, and so do the heads of the first two.
+_BETWEEN_VERBS = ("HasSubevent", "HasPrerequisite")
+_TO_A_VERB = (*_BETWEEN_VERBS, "UsedFor", "ReceivesAction")
+#: What is used for one of these has it done to it: a bike is for riding, and is ridden.
+_USES_OF_THE_OBJECT = word_set(
+    "ride drive fly sail paddle pedal climb surf play wear eat drink smoke read throw kick spray"
+)
 #: A phrase is compared with this many others at most, which keeps the cost linear around a hub.
 _MOST_COMPARED = 300
 #: Captions show all of these by one thing being in or on another. The value says whether the head
 #: is the whole.
 _HOLDS = {"HasA": True, "MadeOf": True, "AtLocation": False, "PartOf": False}
+_EMPTY_WORDS = FUNCTION_WORDS | {"doing"}
 Words = tuple[str, ...]
 
 
@@ -45,7 +56,7 @@ def plain_form(triple: Triple) -> PlainForm:
 @functools.lru_cache(maxsize=1 << 18)
 def uninflected(name: str) -> Words:
     """Return a name's content words without their inflections."""
-    words = [word for word in name.split() if word not in FUNCTION_WORDS] or name.split()
+    words = [word for word in name.split() if word not in _EMPTY_WORDS] or name.split()
     return tuple(map(inflected_from, words))
 
 
@@ -74,10 +85,8 @@ class Listed:
     def add(self, triple: Triple, rows: tuple[int, int], *, is_true: bool = True) -> None:
         """List a triple. One that is not true stands in only for its rewordings."""
         head, relation, tail = plain_form(triple)
-        self._covered.add(_spaceless(head, relation, tail))
-        # `playing music` covers `playing`, and `frying pan` covers `pan`.
-        for cut in range(1, len(tail) if is_true else 0):
-            self._covered |= {_spaceless(head, relation, part) for part in (tail[:cut], tail[cut:])}
+        tails = [tail, *(_vaguer_forms(relation, tail) if is_true else ())]
+        self._covered.update(_meaning(head, relation, one) for one in tails)
         head_row, tail_row = _in_usual_order(triple, rows)
         self._others[head, relation, 0].append(tail_row)
         self._others[tail, relation, 1].append(head_row)
@@ -85,7 +94,7 @@ class Listed:
     def covers(self, triple: Triple, rows: tuple[int, int]) -> bool:
         head, relation, tail = plain_form(triple)
         stateless = plain_form(triple._replace(head=_without_state(triple.head)))
-        if not self._covered.isdisjoint([_spaceless(head, relation, tail), _spaceless(*stateless)]):
+        if not self._covered.isdisjoint([_meaning(head, relation, tail), _meaning(*stateless)]):
             return True
         head_row, tail_row = _in_usual_order(triple, rows)
         return any(
@@ -107,9 +116,30 @@ def as_holding(triple: Triple) -> tuple[Words, Words] | None:
     return (head, tail) if _HOLDS[triple.relation] else (tail, head)
 
 
-def _spaceless(head: Words, relation: str, tail: Words) -> tuple[str, ...]:
-    """Return a key under which `meat loaf` is `meatloaf`."""
+def _meaning(head: Words, relation: str, tail: Words) -> tuple[str, ...]:
+    """Return a key under which `meat loaf` is `meatloaf`, and `diced` is `chopped`."""
+    if relation in _BETWEEN_VERBS:
+        head = _with_usual_verb(head)
+    if relation in _TO_A_VERB:
+        tail = _with_usual_verb(tail)
+    if relation == "UsedFor" and " ".join(tail) in _USES_OF_THE_OBJECT:
+        relation = "ReceivesAction"
     return "".join(head), relation, "".join(tail)
+
+
+def _vaguer_forms(relation: str, tail: Words) -> Iterator[Words]:
+    """Yield `slice`, `bread`, `cut bread` and `cut` for `slice bread`."""
+    for cut in range(1, len(tail)):
+        yield from (tail[:cut], tail[cut:])
+    if relation in _TO_A_VERB and tail:
+        for verb in vaguer_verbs(usual_verb(base_form(tail[0]))):
+            yield from ((verb, *tail[1:]), (verb,))
+
+
+def _with_usual_verb(words: Words) -> Words:
+    """Give a phrase its verb's usual synonym. As `do` is dropped, so is `perform`."""
+    verb = usual_verb(base_form(words[0])) if words else "do"
+    return (words[1:] or words) if verb == "do" else (verb, *words[1:])
 
 
 def _without_state(name: str) -> str:

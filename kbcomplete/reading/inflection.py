@@ -14,6 +14,11 @@ _ALWAYS_PLURAL = word_set(
     grits fries greens suds bleachers fireworks people data bacteria
     """
 )
+#: The dictionary puts a rare or an archaic form first for these.
+_USUAL_PARTICIPLES = {
+    **{verb: f"{verb}ed" for verb in ("blend", "ski", "saute", "mow", "smell")},
+    **{"light": "lit", "shine": "shined", "knit": "knitted"},
+}
 _remembered = functools.lru_cache(maxsize=1 << 17)
 
 
@@ -44,7 +49,7 @@ def gerund(verb: str) -> str:
 
 @_remembered
 def participle(verb: str) -> str:
-    return next(iter(_forms(verb, "VBN")), verb)
+    return _USUAL_PARTICIPLES.get(verb) or next(iter(_forms(verb, "VBN")), verb)
 
 
 def is_base_verb(word: str) -> bool:

@@ -1,6 +1,7 @@
 """What the default filters let through, and the evidence that comes with it."""
 
 from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kbcomplete import Triple
+from kbcomplete.mining.choosing_statements import usable_statements
 from kbcomplete.mining.protected_groups import _SLURS, names_a_group
 from kbcomplete.mining.repeats import Listed, restates
 from kbcomplete.mining.stages.diversify import Diversity
@@ -25,6 +27,15 @@ def test_no_hub_floods_and_no_pair_repeats_or_restates(triples):
     assert len(set(pairs)) == len(pairs)
     assert all(len(pair) == 2 and pair != {"dog", "hot dog"} for pair in pairs)
     assert max(Counter(end for pair in pairs for end in pair).values(), default=0) <= 5
+
+
+def test_a_trivial_tail_needs_a_general_statement():
+    def is_kept(tail, is_general):
+        one = SimpleNamespace(triple=Triple("paper", "ReceivesAction", tail), is_general=is_general)
+        return usable_statements([one]) == [one]
+
+    assert is_kept("folded", False) and is_kept("produced", True)
+    assert not is_kept("produced", False)
 
 
 def test_statements_are_not_rationed_and_only_events_may_share_a_word():
@@ -50,6 +61,17 @@ def test_statements_are_not_rationed_and_only_events_may_share_a_word():
         ("knife|UsedFor|cutting bread", "knife|UsedFor|cutting", True),
         ("knife|UsedFor|cutting", "knife|UsedFor|cutting bread", False),
         ("red onion|ReceivesAction|chopped", "onion|ReceivesAction|chopped", False),
+        ("onion|ReceivesAction|chopped", "onions|ReceivesAction|diced", True),
+        ("onion|ReceivesAction|chopped", "onion|ReceivesAction|cut up", True),
+        ("onion|ReceivesAction|cut", "onion|ReceivesAction|chopped", False),
+        ("onion|ReceivesAction|chopped", "onion|ReceivesAction|sliced", False),
+        ("hose|UsedFor|rinsing car", "hose|UsedFor|cleaning car", True),
+        ("gymnast|CapableOf|doing flips", "gymnast|CapableOf|perform flip", True),
+        ("beer|ReceivesAction|chugged", "beer|ReceivesAction|drunk", True),
+        ("fix bike|HasPrerequisite|tool", "repair bike|HasPrerequisite|tool", True),
+        ("bike|ReceivesAction|ridden", "bike|UsedFor|riding", True),
+        ("knife|UsedFor|cutting", "knife|ReceivesAction|cut", False),
+        ("box|AtLocation|store", "box|AtLocation|keep", False),
         ("wheel|AtLocation|car", "wheel|PartOf|car", False),
         ("paint|AtLocation|studio", "painter|AtLocation|studio", False),
     ],

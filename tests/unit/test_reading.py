@@ -22,6 +22,7 @@ from kbcomplete.mining.statement_odds import WEIGHTS_FILE
 from kbcomplete.reading import parser
 from kbcomplete.reading.cluster import locally, on_all_cores
 from kbcomplete.reading.event_order import events_in_order
+from kbcomplete.reading.inflection import participle
 from kbcomplete.reading.learned_wordings import in_learned_wordings
 from kbcomplete.reading.lexicon import Lexicon
 from kbcomplete.reading.linking import Linker
@@ -143,6 +144,15 @@ def test_a_fact_is_found_however_the_sentence_is_built(text, fact):
 def test_what_is_denied_asked_or_wished_is_no_evidence(text):
     assert "bread AtLocation fridge" not in stated(text)
     assert len(mentioned(text, ["bread", "fridge"])) < 2
+
+
+def test_a_participle_has_its_usual_spelling():
+    assert list(map(participle, ["blend", "ski", "light", "ride"])) == [
+        "blended",
+        "skied",
+        "lit",
+        "ridden",
+    ]
 
 
 def test_a_denial_covers_only_its_own_clause():
