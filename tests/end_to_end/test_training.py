@@ -67,7 +67,7 @@ def test_what_makes_a_model_unfit(trained, tmp_path):
 def test_an_interrupted_training_resumes_to_the_same_weights(
     sample, short_training, monkeypatch, caplog
 ):
-    monkeypatch.setattr(steps, "_MUON_FROM", 0)  # so that both optimisers have to resume
+    monkeypatch.setattr(steps, "MUON_FROM", 0)  # so that both optimisers have to resume
     straight = weights(kbcomplete.train(sample, CAPTIONS, hops=2, device="cpu"))
     save = TrainingState.save
 
