@@ -69,7 +69,9 @@ def command(graph: "kbcomplete.Graph", table_format: str, **options: Any) -> Non
     elif options["dry_run"]:
         note("This was a dry run: the graph is unchanged.")
     else:
-        note(f"Decide on them with `{same_graph('browse')}` or `{same_graph('review')}`.")
+        note(
+            f"Decide on them with `{same_graph('review')} --web`, or see `{same_graph('browse')}`."
+        )
 
 
 def show_result(result: "kbcomplete.MiningResult", table_format: str) -> None:
