@@ -46,7 +46,8 @@ def worksheets(file: StrPath) -> Iterator[list[list[str]]]:
         with Path(file).open("rb") as content:
             workbook = CalamineWorkbook.from_filelike(content)
         for name in workbook.sheet_names:
-            rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+            rows = sheet.to_python(skip_empty_area=False)
             yield [[_text(cell) for cell in row] for row in rows]
     except OSError as error:
         raise InputError(f"Cannot read {file}: {error.strerror or error}.") from error

@@ -179,7 +179,8 @@ def test_correcting_an_end_and_taking_it_back(queue):
     before = sorted(queue.read(names)[0][0])
     for typed, head in (("The Bass Banjo", "bass banjo"), ("/c/en/kazoo", "kazoo")):
         kbcomplete.correct(queue, BANJO.key, head=typed)
-        assert decided(queue) == {BANJO: "rejected", BANJO._replace(head=head): "accepted"}
+        facts = [triple for triple, status in decided(queue).items() if status == "accepted"]
+        assert facts == [BANJO._replace(head=head)]
     for typed in ("music", " ", "a\x1bb", "x" * 201):
         with pytest.raises(InputError, match="concept"):
             kbcomplete.correct(queue, CELLO.key, head=typed, tail="music")

@@ -85,7 +85,7 @@ def test_n_triples_parse(reviewed, tmp_path):
 def test_what_is_no_fact_is_not_exported_as_one(reviewed, tmp_path):
     for name, options, message in [
         ("a.tsv", {"status": "all"}, "accepted ones only"),
-        ("a.xlsx", {}, "Cannot tell the format"),
+        ("a.docx", {}, "Cannot tell the format"),
         ("absent/a.csv", {}, "folder is missing"),
     ]:
         with pytest.raises(InputError, match=message):
