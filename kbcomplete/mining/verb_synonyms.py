@@ -22,7 +22,8 @@ def vaguer_verbs(verb: str) -> Iterator[str]:
 
 @functools.cache
 def _read() -> tuple[dict[str, str], dict[str, str]]:
-    usual, general_of = {}, {}
+    usual: dict[str, str] = {}
+    general_of: dict[str, str] = {}
     for line in Path(__file__).with_suffix(".txt").read_text().splitlines():
         if not line.startswith("#"):
             general, *ways = (group.split() for group in line.replace(":", ",").split(","))
