@@ -177,10 +177,11 @@ def test_a_redundant_candidate_leaves_the_queue_and_teaches_nothing(queue, own_s
 def test_correcting_an_end_and_taking_it_back(queue):
     names = "MATCH (c:Concept) RETURN collect(c.name)"
     before = sorted(queue.read(names)[0][0])
-    for typed, head in (("The Bass Banjo", "bass banjo"), ("/c/en/kazoo", "kazoo")):
-        kbcomplete.correct(queue, BANJO.key, head=typed)
-        facts = [triple for triple, status in decided(queue).items() if status == "accepted"]
-        assert facts == [BANJO._replace(head=head)]
+    bass, kazoo = (BANJO._replace(head=head) for head in ("bass banjo", "kazoo"))
+    kbcomplete.correct(queue, BANJO.key, head="The Bass Banjo")
+    assert decided(queue) == {BANJO: "rejected", bass: "accepted"}
+    kbcomplete.correct(queue, BANJO.key, head="/c/en/kazoo")
+    assert decided(queue) == {BANJO: "rejected", bass: "rejected", kazoo: "accepted"}
     for typed in ("music", " ", "a\x1bb", "x" * 201):
         with pytest.raises(InputError, match="concept"):
             kbcomplete.correct(queue, CELLO.key, head=typed, tail="music")
