@@ -60,17 +60,27 @@ def _fetch_java() -> str:
         ) from error
 
 
-def java_command(arguments: list[str], *first_jars: Path) -> list[str]:
-    """Return a Java command line with `first_jars` and then Neo4j's jars on its classpath."""
-    classpath = os.pathsep.join(map(str, [*first_jars, jar_folder() / "*"]))
-    return [find_java(), "-cp", classpath, f"-Xmx{heap_mb()}m", *_FLAGS, *arguments]
+def server_jars() -> list[Path]:
+    """Return Neo4j's jars in a fixed order. The Browser's is left out, as each home has its own."""
+    return sorted({*jar_folder().glob("*.jar")} - {browser_jar()})
 
 
-def java_environment(neo4j_home: Path) -> dict[str, str]:
+def browser_jar() -> Path:
+    return next(jar_folder().glob("neo4j-browser-*.jar"))
+
+
+def java_command(arguments: list[str]) -> list[str]:
+    """Return a Java command line. It needs `java_environment`, which holds the classpath."""
+    return [find_java(), f"-Xmx{heap_mb()}m", *_FLAGS, *arguments]
+
+
+def java_environment(neo4j_home: Path, *last_jars: Path) -> dict[str, str]:
+    """Return the variables for Neo4j's programs, with its jars and `last_jars` as the classpath."""
     # Variables such as NEO4J_CONF belong to some other installation of Neo4j.
     environment = {
         name: value for name, value in os.environ.items() if not name.startswith("NEO4J_")
     }
     if sys.platform == "linux":
         environment["LC_ALL"] = "C.UTF-8"  # Java decodes file names by the locale.
-    return environment | {"NEO4J_HOME": str(neo4j_home)}
+    classpath = os.pathsep.join(map(str, [*server_jars(), *last_jars]))
+    return environment | {"NEO4J_HOME": str(neo4j_home), "CLASSPATH": classpath}

@@ -14,6 +14,7 @@ import psutil
 
 from kbcomplete.errors import ServerError
 from kbcomplete.server.browser_guide import add_guide
+from kbcomplete.server.class_archive import archive_flags, build_in_background
 from kbcomplete.server.config import (
     HOST,
     TORN_LOG_SETTING,
@@ -21,8 +22,7 @@ from kbcomplete.server.config import (
     free_ports,
     write_config,
 )
-from kbcomplete.server.jars import jar_folder
-from kbcomplete.server.java import java_command, java_environment
+from kbcomplete.server.java import browser_jar, java_command, java_environment
 from kbcomplete.server.processes import DETACHED, end_process, is_alive, works_in
 from kbcomplete.server.store import StoreCommand, build_store, reset_accounts
 from kbcomplete.util.files import locked, replacing, scratch_folder
@@ -117,6 +117,7 @@ class ManagedServer:
                 # files under the old path. Neo4j recovers from its log after a kill.
                 grace_seconds = _STOP_SECONDS if self._runs_from_this_path(process) else 0
                 end_process(process, grace_seconds)
+            build_in_background(self.neo4j_home)
             return bool(running)
 
     def replace_store(
@@ -223,8 +224,8 @@ class ManagedServer:
             self.replace_store()
         # The path is relative, as a classpath cannot hold a folder with a colon in its name.
         browser = Path("browser.jar")
-        add_guide(next(jar_folder().glob("neo4j-browser-*.jar")), self.neo4j_home / browser)
-        command = java_command(self._arguments, browser)
+        add_guide(browser_jar(), self.neo4j_home / browser)
+        command = java_command([*archive_flags(may_list=True), *self._arguments])
         (self.neo4j_home / "started-in").write_bytes(os.fsencode(self._arguments[1]))
         log.info("Starting Neo4j in %s.", self.home)
         for _ in range(_START_ATTEMPTS):
@@ -234,7 +235,7 @@ class ManagedServer:
                 process = psutil.Popen(
                     command,
                     cwd=self.neo4j_home,
-                    env=java_environment(self.neo4j_home),
+                    env=java_environment(self.neo4j_home, browser),
                     stdin=subprocess.DEVNULL,
                     stdout=output,
                     stderr=subprocess.STDOUT,

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kbcomplete.errors import ServerError
+from kbcomplete.server.class_archive import archive_flags
 from kbcomplete.server.config import Ports, write_config
 from kbcomplete.server.java import java_command, java_environment
 from kbcomplete.util.files import scratch_folder
@@ -73,7 +74,7 @@ def reset_accounts(data: Path, password: str) -> None:
 
 def admin_tool() -> list[str]:
     """Return the command line that starts Neo4j's admin tool."""
-    return java_command(["org.neo4j.cli.AdminTool"])
+    return java_command([*archive_flags(), "org.neo4j.cli.AdminTool"])
 
 
 def run_admin(admin: list[str], arguments: list[str], neo4j_home: Path) -> None:
