@@ -16,18 +16,24 @@ import kbcomplete
 from kbcomplete.model.device import synchronise, use_device
 from kbcomplete.training.graph_model.recorded_batches import recorded_batches
 
+#: The tokens in two captions of ActivityNet, on average.
+WINDOW = 30
+
 
 def as_instances(batch):
-    """Convert a batch to the baseline's input, copying a window and neighbours for each pair."""
-    row, start = batch.spans[(batch.end_spans - 1).clamp(min=0), :2].unbind(2)
-    edges, owners = plain.each_ends_edges(batch.ends.T.flatten(), batch.edge_index[1])
-    neighbours = batch.nodes[batch.edge_index[0, edges]]
-    return batch.tokens[row[0]], start.T, neighbours, batch.edge_type[edges], owners
+    """Make the baseline's input for a batch's pairs: their messages' neighbours and a window.
+
+    A recorded batch holds no text and names no neighbours, so both are drawn from its vectors.
+    """
+    pairs, rows = batch.ends.shape[1], len(batch.vectors)
+    tokens, positions = torch.randint(rows, (pairs, WINDOW)), torch.randint(WINDOW, (pairs, 2))
+    neighbours = torch.randint(rows, batch.message_target.shape)
+    return tokens, positions, neighbours, batch.message_types[0], batch.message_target
 
 
 def baseline_rate(folder, device, training):
     """Return the pairs per second that the plain baseline scores, or trains on, on `device`."""
-    batches = [batch for batch, _ in recorded_batches(folder, device) if len(batch.spans)]
+    batches = [batch for batch, _ in recorded_batches(folder, device)]
     prepared = [(batch.vectors, *as_instances(batch)) for batch in batches]
     model = plain.PaperModel(batches[0].vectors.shape[1]).to(device)
     optimiser = torch.optim.Adam(model.parameters()) if training else None

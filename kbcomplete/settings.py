@@ -13,6 +13,8 @@ from kbcomplete.util.folders import StrPath
 MOST_HOPS = 3
 #: The most edges sampled for a concept beyond the first hop, where the subgraph grows quickly.
 FAR_NEIGHBOURS = 5
+#: The most neighbours that send an end a learned message for their likeness to the other end.
+MOST_MESSAGES = 12
 #: Training adds at least this many of the best-connected concepts to those of the corpus, so that a
 #: small corpus does not give a weak model.
 BEST_CONNECTED = 5000

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -9,11 +10,18 @@ import torch
 from kbcomplete.embeddings.embedder import Embedder
 from kbcomplete.graph.concepts import concept_details
 from kbcomplete.graph.connection import Graph
-from kbcomplete.util.arrays import Array, ConceptIds, Indices
+from kbcomplete.util.arrays import Array, ConceptIds, Indices, scramble
 from kbcomplete.util.sequences import batches
 
 #: The table is filled this many rows at a time, so that its vectors are never held twice.
 _ROWS_AT_ONCE = 200_000
+
+
+class Budget(NamedTuple):
+    """Limits how many concepts are embedded. The `needed` come first, then the best connected."""
+
+    most: int
+    needed: ConceptIds
 
 
 @dataclass(frozen=True)
@@ -48,10 +56,12 @@ def build_vector_table(
     ids: ConceptIds,
     new_concepts: Mapping[int, str],
     words: Sequence[str] = (),
+    budget: Budget | None = None,
 ) -> VectorTable:
     """Look up and embed the concepts with these `ids`, which may repeat, and these `words`.
 
-    `new_concepts` has the names for the provisional ids of phrases that the graph lacks.
+    `new_concepts` has the names for the provisional ids of phrases that the graph lacks. A
+    concept beyond the `budget` gets a vector of zeros.
     """
     row_of_concept = np.full(ids.max(initial=0) + 1, -1)
     row_of_concept[ids] = 0
@@ -68,11 +78,13 @@ def build_vector_table(
         uri or name for uri, name in zip(found.foreign_uris, found.names, strict=True)
     ]
 
-    texts = [*phrases.tolist(), *words]
-    vectors = torch.empty(len(texts), embedder.size)
-    for part, its_texts in zip(
-        vectors.split(_ROWS_AT_ONCE), batches(texts, _ROWS_AT_ONCE), strict=False
-    ):
-        part.copy_(torch.from_numpy(embedder.embed(its_texts)))
+    texts = np.array([*phrases.tolist(), *words], object)
+    embedded = np.arange(len(texts))
+    if budget:
+        merit = np.where(np.isin(concepts, budget.needed), np.inf, degrees + scramble(concepts))
+        embedded = np.delete(embedded, np.argsort(-merit)[max(budget.most, len(budget.needed)) :])
+    vectors = torch.zeros(len(texts), embedder.size)
+    for rows in batches(embedded, _ROWS_AT_ONCE):
+        vectors.numpy()[rows] = embedder.embed(texts[rows].tolist())
     row_of_word = {word: row for row, word in enumerate(words, len(concepts))}
     return VectorTable(vectors, names.tolist(), degrees, row_of_concept, row_of_word)

@@ -2,25 +2,37 @@
 
 import numpy as np
 import scipy.sparse
+import torch
+from torch import Tensor
 
+from kbcomplete.model.adjacency import ROW_BITS, expanded
 from kbcomplete.relations import RelationSet
-from kbcomplete.util.arrays import Array, Indices, find
+from kbcomplete.util.arrays import Array, Indices
 
 
 class CountsByKey:
-    """Maps integer keys to sparse rows of `width` sums. An unknown key gives a row of zeros.
+    """Maps integer keys to rows of `width` sums, which it holds sparsely on `device`.
 
     Each values[i] is added to column columns[i] of the row for keys[i].
     """
 
-    def __init__(self, keys: Array, columns: Indices, values: Array, width: int) -> None:
-        self._keys, rows = np.unique(keys, return_inverse=True)
-        shape = (len(self._keys) + 1, width)
-        self._rows = scipy.sparse.csr_array((values, (rows, columns)), shape, np.float32)
+    def __init__(
+        self, keys: Array, columns: Indices, values: Array, width: int, device: torch.device
+    ) -> None:
+        cells, cell_of_value = np.unique(keys * width + columns, return_inverse=True)
+        sums = np.bincount(cell_of_value, values).astype(np.float32)
+        self._cells, self._sums = (torch.from_numpy(one).to(device) for one in (cells, sums))
+        self._width = width
 
-    def __getitem__(self, keys: Array) -> scipy.sparse.csr_array:
-        found, indices = find(self._keys, keys)
-        return self._rows[np.where(found, indices, len(self._keys))]
+    def __getitem__(self, keys: Tensor) -> Tensor:
+        """Return [keys, width]. An unknown key gives a row of zeros."""
+        start, stop = (
+            torch.searchsorted(self._cells, one * self._width) for one in (keys, keys + 1)
+        )
+        rows, cells = expanded(start, stop - start)
+        counts = self._sums.new_zeros(len(keys), self._width)
+        counts[rows, self._cells[cells] % self._width] = self._sums[cells]
+        return counts
 
 
 class ParaphraseCounts:
@@ -42,9 +54,10 @@ class ParaphraseCounts:
         borrowed: Array,
         naming: scipy.sparse.csr_array,
         relations: RelationSet,
+        device: torch.device,
     ) -> None:
         edge_types, folded = relations.edge_types, relations.folded_types
-        self._rows, self._groups = rows, groups
+        self._rows, self._groups = (torch.from_numpy(one).to(device) for one in (rows, groups))
         concepts, types, neighbours = np.hstack([own, borrowed])
         at = (concepts * edge_types + folded[types], neighbours)
         shape = (len(rows) * edge_types, naming.shape[0])
@@ -52,18 +65,17 @@ class ParaphraseCounts:
         concepts, types = np.divmod(reached.row.astype(np.int64), edge_types)
         channels, group = np.divmod(reached.col, naming.shape[1] // 2)
         width = 2 * edge_types
-        self._all = CountsByKey(
-            concepts << 32 | group, channels * edge_types + types, reached.data, width
-        )
-        self._own = CountsByKey(own[0] << 32 | own[2], folded[own[1]], np.ones(own.shape[1]), width)
+        columns = channels * edge_types + types
+        self._all = CountsByKey(concepts << ROW_BITS | group, columns, reached.data, width, device)
+        ones = np.ones(own.shape[1])
+        self._own = CountsByKey(own[0] << ROW_BITS | own[2], folded[own[1]], ones, width, device)
 
-    def __call__(self, one: Indices, other: Indices) -> Array:
+    def __call__(self, one: Tensor, other: Tensor) -> Tensor:
         """Return [pairs, 2, edge types]: log(1 + 2 * count), by the edge type at the node `one`.
 
         Channel 0 counts the edges to a form of `other`, and channel 1 sums the weights of those to
         phrases that contain one. The pair's own edges do not count.
         """
-        counts = self._all[one << 32 | self._groups[other]]
-        counts = counts - self._own[one << 32 | self._rows[other]]
-        counts.data = np.log1p(2 * counts.data)
-        return np.asarray(counts.toarray()).reshape(len(one), 2, counts.shape[1] // 2)
+        counts = self._all[one << ROW_BITS | self._groups[other]]
+        counts -= self._own[one << ROW_BITS | self._rows[other]]
+        return (2 * counts).log1p().unflatten(1, (2, -1))

@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from kbcomplete.embeddings.vector_table import VectorTable, build_vector_table
-from kbcomplete.features.adjacency import Adjacency
+from kbcomplete.embeddings.vector_table import Budget, VectorTable, build_vector_table
 from kbcomplete.features.inputs import ModelInputs
 from kbcomplete.features.paraphrases import ParaphraseCounts
 from kbcomplete.features.spelling import Spelling
 from kbcomplete.features.word_forms import WordForms, find_word_forms
 from kbcomplete.graph.concepts import concept_names
 from kbcomplete.graph.sampling.sampler import Neo4jSampler
+from kbcomplete.model.adjacency import Adjacency, Paths
 from kbcomplete.model.device import needing_memory
 from kbcomplete.util.arrays import Array, ConceptIds, Indices, PairKeys, find, pair_ends, pair_keys
 
@@ -67,15 +67,28 @@ class Subgraph:
 
     @cached_property
     def adjacency(self) -> Adjacency:
-        return Adjacency(self.rows, self.edges, self.inputs.relations)
+        arrays = map(self.on_device, (self.rows, self.edges, self.borrowed_edges))
+        return Adjacency(*arrays, relations=self.inputs.relations)
+
+    @cached_property
+    def edge_cosines(self) -> torch.Tensor:
+        """Return the cosine between the node and the neighbour of each edge of `adjacency`."""
+        adjacency = self.adjacency
+        ends = torch.stack([adjacency.rows[adjacency.nodes], adjacency.neighbours])
+        return cosines_between(self.vectors_on_device, ends)
+
+    @cached_property
+    def path_weights(self) -> torch.Tensor:
+        """Return the Adamic-Adar weight, 1 / log(2 + degree), of each concept's row of `table`."""
+        return self.on_device(1 / np.log(2 + self.table.degrees))
 
     @cached_property
     def paraphrases(self) -> ParaphraseCounts:
         reached = np.union1d(self.edges[2], self.borrowed_edges[2])
         naming = self.word_forms.naming(reached, self.table.names_of(reached))
-        edges = (self.edges, self.borrowed_edges)
+        edges, inputs = (self.edges, self.borrowed_edges), self.inputs
         return ParaphraseCounts(
-            self.rows, self.word_forms.groups, *edges, naming, self.inputs.relations
+            self.rows, self.word_forms.groups, *edges, naming, inputs.relations, inputs.device
         )
 
     @cached_property
@@ -83,6 +96,13 @@ class Subgraph:
         """Return the table's vectors on the model's device. All batches share this one copy."""
         with needing_memory(self.inputs.device, "choose smaller --vectors"):
             return self.table.vectors.to(self.inputs.device)
+
+    def on_device(self, values: Array) -> torch.Tensor:
+        return torch.from_numpy(values).to(self.inputs.device)
+
+    def paths(self, pairs: Indices) -> Paths:
+        """Return, on the CPU, the two-hop paths between the nodes in `pairs` [pairs, 2]."""
+        return Paths(*(one.cpu() for one in self.adjacency.paths(self.on_device(pairs.T))))
 
     def nodes(self, ids: ConceptIds) -> Indices:
         """Return the node of each concept id, in an array of the same shape."""
@@ -110,28 +130,6 @@ class Subgraph:
         degrees[:, -1] = 4 * ~degrees.any(axis=1)
         return MaskedView(self.sampler.masking(masked, draw), np.log1p(degrees, dtype=np.float32))
 
-    def cosines(self, pairs: Indices) -> Array:
-        """Return [pairs]: the cosine between the vectors of the two nodes in `pairs` [pairs, 2]."""
-        vectors = self.table.vectors[self.rows]
-        parts = torch.from_numpy(pairs).split(2048)
-        return torch.cat([torch.linalg.vecdot(*vectors[part.T]) for part in parts]).numpy()
-
-    def path_weights(self, middles: Indices) -> Array:
-        """Return the Adamic-Adar weight, 1 / log(2 + degree), of these rows of `table`."""
-        return np.asarray(1 / np.log(2 + self.table.degrees[middles]))
-
-    def similarity(self, pairs: Indices) -> Array:
-        """Return [2, pairs, 3, edge types]: how similar each end's neighbours are to the other end.
-
-        The channels are the maximum and the soft sum of `Adjacency.similarity`, and then the soft
-        sum over the borrowed edges.
-        """
-        vectors, relations = self.table.vectors, self.inputs.relations
-        result = np.empty((2, len(pairs), 3, relations.edge_types), np.float16)
-        result[:, :, :2] = self.adjacency.similarity(pairs, vectors)
-        result[:, :, 2] = self._borrowed_adjacency.similarity(pairs, vectors)[:, :, 1]
-        return result
-
     def name_features(self, one: Indices, other: Indices) -> Array:
         """Return [pairs, NAME_FEATURES]: how the name of node `one` relates to that of `other`.
 
@@ -154,9 +152,11 @@ class Subgraph:
     def _borrowed_degrees(self) -> Array:
         return np.bincount(self.borrowed_edges[0], minlength=len(self.concepts))
 
-    @cached_property
-    def _borrowed_adjacency(self) -> Adjacency:
-        return Adjacency(self.rows, self.borrowed_edges, self.inputs.relations)
+
+def cosines_between(vectors: torch.Tensor, ends: torch.Tensor) -> torch.Tensor:
+    """Return [pairs]: the product of the two unit `vectors` whose rows are `ends`, [2, pairs]."""
+    parts = (torch.embedding(vectors, part) for part in ends.split(2048, dim=1))
+    return torch.cat([torch.linalg.vecdot(*part) for part in parts])
 
 
 def fetch_subgraph(
@@ -165,11 +165,13 @@ def fetch_subgraph(
     *,
     hidden: PairKeys | None = None,
     words: Sequence[str] = (),
+    most_embedded: int | None = None,
 ) -> Subgraph:
     """Read the edges around the sorted `concepts`, and embed all that a batch of them can hold.
 
     The edges of the `hidden` pairs are left out of everything. `words` are the tokens of the
-    sentences that the batches will have.
+    sentences that the batches will have. If the edges reach more than `most_embedded` concepts, the
+    neighbours with the fewest facts get a vector of zeros.
     """
     graph, settings, new_concepts = inputs.graph, inputs.settings, inputs.new_concepts
     sampler = Neo4jSampler(
@@ -197,7 +199,8 @@ def fetch_subgraph(
     edge_keys = pair_keys(concepts[edges[0]], edges[2])
 
     reached = np.concatenate([edges[2], borrowed[2], sampler.reachable(concepts)])
-    table = build_vector_table(graph, inputs.embedder, reached, new_concepts, words)
+    budget = None if most_embedded is None else Budget(most_embedded, concepts)
+    table = build_vector_table(graph, inputs.embedder, reached, new_concepts, words, budget)
     edges[2], borrowed[2] = table.concept_rows(edges[2]), table.concept_rows(borrowed[2])
     # An edge from one form of a word to another says nothing about what the word means.
     rows, row_of_edge = np.unique(borrowed[2], return_inverse=True)

@@ -5,10 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import scipy.sparse
+import torch
 
 from kbcomplete.features.paraphrases import CountsByKey
 from kbcomplete.graph.concepts import concepts_starting_with
 from kbcomplete.graph.connection import Graph
+from kbcomplete.model.adjacency import ROW_BITS
+from kbcomplete.model.device import CPU
 from kbcomplete.reading.stems import spellings, stems
 from kbcomplete.util.arrays import Array, ConceptIds, Indices
 
@@ -54,17 +57,17 @@ class WordForms:
         self.other_forms = np.array(forms, np.int64).reshape(-1, 2).T
         keys = np.array(
             [
-                node << 32 | group
+                node << ROW_BITS | group
                 for node, (_, name, _) in nodes
                 for group in groups_after.get(name, ())
             ],
             np.int64,
         )
-        self._compounds = CountsByKey(keys, np.zeros_like(keys), np.ones(len(keys)), 1)
+        self._compounds = CountsByKey(keys, np.zeros_like(keys), np.ones(len(keys)), 1, CPU)
 
     def compounds(self, one: Indices, other: Indices) -> Array:
         """Count the concepts that start with `one` and then name `other`, like `tennis ball`."""
-        return np.asarray(self._compounds[one << 32 | self.groups[other]].toarray()[:, 0])
+        return self._compounds[torch.from_numpy(one << ROW_BITS | self.groups[other])].numpy()[:, 0]
 
     def groups_of(self, names: Sequence[str]) -> Indices:
         """Return each name's stem group, or -1 where no node has its stems."""

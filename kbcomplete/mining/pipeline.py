@@ -16,6 +16,7 @@ from kbcomplete.judge.judge import Judge
 from kbcomplete.mining.reviewer_calibration import ReviewerCalibration
 from kbcomplete.mining.stages import calibrate, diversify, explain, filters, judge, score, select
 from kbcomplete.mining.stages.propose import stated_triples
+from kbcomplete.mining.stages.screen import screen_pairs
 from kbcomplete.mining.table import CandidateTable, Context, Stage
 from kbcomplete.reading.statements import Reading
 from kbcomplete.settings import Selection
@@ -108,7 +109,7 @@ def run_pipeline(table: CandidateTable, context: Context) -> CandidateTable:
 def shortlisted(table: CandidateTable, context: Context) -> CandidateTable:
     """Score and filter these proposals and the corpus's statements, and return those to judge."""
     kept: list[CandidateTable] = []
-    for part in scored_parts(apply(PAIR_FILTERS, table, context), context):
+    for part in scored_parts(screen_pairs(apply(PAIR_FILTERS, table, context), context), context):
         kept = select.bounded([*kept, apply(TRIPLE_FILTERS, part, context)], context)
     if context.reading:
         kept += scored_parts(apply(STATEMENT_FILTERS, stated_triples(context), context), context)

@@ -9,6 +9,7 @@ from torch import Tensor
 
 #: The columns of `PairBatch.statistics` and `name_features`, and the channels of `similarity`.
 STATISTICS, NAME_FEATURES, SIMILARITY_CHANNELS = 10, 10, 5
+MESSAGE_FEATURES = 5
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class PairBatch:
     #: [2, pairs]: the index of each end in `nodes`.
     ends: Tensor
     #: [2, pairs, SIMILARITY_CHANNELS, edge types]: three channels of neighbour similarity
-    #: (`Subgraph.similarity`), then two of paraphrase counts (`ParaphraseCounts`).
+    #: (`Likeness.similarity`), then two of paraphrase counts (`ParaphraseCounts`).
     similarity: Tensor
     #: [2, pairs, NAME_FEATURES]: what the two names have in common.
     name_features: Tensor
@@ -52,6 +53,14 @@ class PairBatch:
     path_weight: Tensor
     #: [2, paths]: the type of the path's edge at each end.
     path_types: Tensor
+
+    #: [messages]: 2 * pair + end, for each message from a neighbour to an end of a pair.
+    message_target: Tensor
+    #: [2, messages]: the type of the neighbour's edge at that end, and at the other end or else -1.
+    message_types: Tensor
+    #: [messages, MESSAGE_FEATURES]: the neighbour's cosine with the other end and with this one;
+    #: whether the edge is borrowed; whether it was chosen as a path; log(2 + its facts) / 3.
+    message_features: Tensor
 
     #: [windows, tokens], padded on the right, and [windows]. A window is two consecutive sentences.
     tokens: Tensor
@@ -89,6 +98,7 @@ class PairBatch:
             return self
         bounds = self.path_pair.new_tensor([pairs.start, pairs.stop])
         paths = slice(*torch.searchsorted(self.path_pair, bounds).tolist())
+        messages = (self.message_target >= 2 * pairs.start) & (self.message_target < 2 * pairs.stop)
         by_pair = ("similarity", "name_features", "statistics")
         concepts, ends = self.ends[:, pairs].unique(return_inverse=True)
         return replace(
@@ -99,6 +109,9 @@ class PairBatch:
             path_pair=self.path_pair[paths] - pairs.start,
             path_weight=self.path_weight[paths],
             path_types=self.path_types[:, paths],
+            message_target=self.message_target[messages] - 2 * pairs.start,
+            message_types=self.message_types[:, messages],
+            message_features=self.message_features[messages],
             **{name: getattr(self, name)[:, pairs] for name in by_pair},
             **self._subgraph_around(concepts),
             **self._windows_of(self.end_spans[:, pairs]),
@@ -141,6 +154,20 @@ class PairBatch:
             if isinstance(value := getattr(self, field.name), Tensor)
         }
         return replace(self, **moved)  # type: ignore[arg-type]
+
+
+def empty_fields(pairs: int) -> dict[str, Any]:
+    """Return those fields of a `PairBatch` that not every network reads, with nothing in them."""
+    indices = ("edge_type", "path_pair", "message_target")
+    return {
+        **dict.fromkeys(indices, torch.empty(0, dtype=torch.long)),
+        **dict.fromkeys(("edge_index", "path_types", "message_types"), torch.empty(2, 0).long()),
+        "edges_by_hop": [],
+        "similarity": torch.empty(2, pairs, 0, 0),
+        "name_features": torch.empty(2, pairs, 0),
+        "path_weight": torch.empty(0),
+        "message_features": torch.empty(0, MESSAGE_FEATURES),
+    }
 
 
 @dataclass(frozen=True)

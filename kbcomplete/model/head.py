@@ -2,21 +2,23 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import embedding
+from torch.nn.functional import embedding, linear
 
+from kbcomplete.model.architecture import Architecture
 from kbcomplete.model.batch import NAME_FEATURES, SIMILARITY_CHANNELS, STATISTICS, PairBatch
 from kbcomplete.model.knowledge import Knowledge
 from kbcomplete.model.layers.dropout import Dropout
+from kbcomplete.model.layers.pair_conv import PairConditionedConv
 from kbcomplete.relations import RelationSet
 
-_PATH_SIZE, _COSINES = 32, 5
+_PATH_SIZE, _MESSAGE_SIZE = 32, 32
 
 
 class PairHead(nn.Module):
     """Scores pairs with an MLP over both ends' encodings and the pair's features.
 
     It reads each pair from both ends, so their order makes no difference. `context` is
-    [2, pairs, context_size], and `vector_size` includes the size of the batch's `details`.
+    [2, pairs, context_size].
 
     Returns two tensors of logits: [pairs], that the pair is linked at all, and
     [2, pairs, relations], that a linked pair has each relation with that end as the head. A
@@ -26,25 +28,29 @@ class PairHead(nn.Module):
     folded: Tensor
     symmetric: Tensor
 
-    def __init__(
-        self,
-        vector_size: int,
-        size: int,
-        context_size: int,
-        hidden: int,
-        dropout: float,
-        relations: RelationSet,
-    ) -> None:
+    def __init__(self, architecture: Architecture, relations: RelationSet) -> None:
         super().__init__()
+        a, size, hidden, dropout = (
+            architecture,
+            architecture.size,
+            architecture.hidden,
+            architecture.dropout,
+        )
         self.edge_types = relations.edge_types
         self.register_buffer("folded", torch.from_numpy(relations.folded_types), persistent=False)
         self.register_buffer("symmetric", torch.from_numpy(relations.symmetric), persistent=False)
-        self.phrase = nn.Sequential(nn.Linear(vector_size, size), nn.LayerNorm(size))
-        per_concept = 2 * size + self.edge_types + 1
+        self.phrase = nn.Sequential(
+            nn.Linear(a.vector_size + a.detail_size, size), nn.LayerNorm(size)
+        )
+        per_concept = size + a.knowledge_size + self.edge_types + 1
         self.alone = nn.Linear(per_concept, 2 * hidden)
         self.as_either_end = nn.Linear(per_concept, 2 * size)
         self.path_kinds = nn.Parameter(torch.zeros(self.edge_types**2, _PATH_SIZE))
-        learned = size + _PATH_SIZE + context_size + _COSINES
+        self.neighbours = (
+            PairConditionedConv(per_concept, _MESSAGE_SIZE, relations) if a.messages else None
+        )
+        cosines, messages = 5 if a.hops else 2, 2 * _MESSAGE_SIZE * bool(a.messages)
+        learned = size + _PATH_SIZE + a.context_size + cosines + messages
         self.together = nn.Linear(learned, 2 * hidden, bias=False)
         # The precomputed features have a layer of their own, since they need no gradient.
         given = (SIMILARITY_CHANNELS + 1) * self.edge_types + NAME_FEATURES + STATISTICS
@@ -62,36 +68,33 @@ class PairHead(nn.Module):
         self.dropout = Dropout(dropout)
 
     def forward(
-        self, batch: PairBatch, knowledge: Knowledge, context: Tensor
+        self, batch: PairBatch, knowledge: Knowledge | None, context: Tensor
     ) -> tuple[Tensor, Tensor]:
         vectors, details = batch.concept_vectors(), batch.details.float()
-        phrases = self.phrase(torch.cat([vectors, details], dim=1))
-        concepts = self.dropout(torch.cat([phrases, knowledge.states], dim=1))
-        concepts = torch.cat([concepts, batch.degrees], dim=1)
+        concepts = self.phrase(torch.cat([vectors, details], dim=1))
+        if knowledge:
+            concepts = torch.cat([concepts, knowledge.states], dim=1)
+        concepts = torch.cat([self.dropout(concepts), batch.degrees], dim=1)
         as_head, as_tail = embedding(batch.ends, self.as_either_end(concepts)).chunk(2, dim=2)
         path_sums, path_kinds = self._paths(batch)
-        cosines = 4 * _cosines(batch.ends, vectors, knowledge.profiles)
-        detail_cosine = 4 * torch.linalg.vecdot(*embedding(batch.ends, details)).expand(2, -1)
-        learned, given = (
-            torch.cat([part.to(as_head.dtype) for part in parts], dim=2)
-            for parts in (
-                [
-                    as_head * as_tail.flip(0),
-                    path_kinds,
-                    context,
-                    cosines,
-                    detail_cosine[:, :, None],
-                ],
-                [batch.similarity.flatten(2), path_sums, batch.name_features, batch.statistics],
-            )
+        learned = [as_head * as_tail.flip(0), path_kinds, context]
+        learned.append(
+            4 * _cosines(batch.ends, [vectors, knowledge.profiles] if knowledge else [vectors])
         )
-        pair = self.together(learned) + self.given(given)
-        # Each end gives [2, pairs, hidden] to its own reading of the pair and to the other end's.
-        own_half, other_half = (pair + embedding(batch.ends, self.alone(concepts))).chunk(2, dim=2)
-        logits = self.output(own_half + other_half.flip(0)).float()
+        learned.append(4 * _cosines(batch.ends, [details]))
+        similarity = batch.similarity.float()
+        given = [similarity.flatten(2), path_sums, batch.name_features, batch.statistics]
 
         has_any = embedding(batch.ends, batch.degrees[:, : self.edge_types].clamp(max=1))
-        votes = (batch.similarity * self.analogy[:-1, None]).sum(2) + self.analogy[-1] * has_any
+        votes = (similarity * self.analogy[:-1, None]).sum(2) + self.analogy[-1] * has_any
+        if self.neighbours:
+            messages, their_votes = self.neighbours(batch, concepts)
+            learned.append(messages)
+            votes = votes + 0.5 * their_votes.asinh()
+
+        pair = _both_readings(self.together, learned) + _both_readings(self.given, given)
+        own_half, other_half = embedding(batch.ends, self.alone(concepts)).chunk(2, dim=2)
+        logits = self.output(pair + own_half + other_half.flip(0)).float()
         # A fact gets the votes of its head's outgoing edges and of its tail's incoming ones.
         arriving, leaving = votes.index_select(2, self.folded).unflatten(2, (-1, 2)).unbind(3)
         relations = logits[:, :, 1:] + leaving + arriving.flip(0) - 4.0
@@ -116,11 +119,26 @@ class PairHead(nn.Module):
         return (4 * by_type).log1p().view(2, pairs, -1), (20 * summed).asinh()
 
 
-def _cosines(ends: Tensor, vectors: Tensor, profiles: Tensor) -> Tensor:
-    """Return [2, pairs, 4]: the cosines of an end's vector and profile with the other end's.
+def _both_readings(layer: nn.Linear, parts: list[Tensor]) -> Tensor:
+    """Return [2, pairs, hidden]: A x + B y for each end's features x and the other end's y.
 
-    `vectors` and `profiles` are [concepts, vector size], and are normalised already.
+    The layer's weight is [A; B]. Going by the sum and the difference of x and y halves the work.
     """
-    one, other = embedding(ends, torch.cat([vectors, profiles], dim=1)).unflatten(2, (2, -1))
-    cosines = one @ other.mT
+    one, other = torch.cat([part.float() for part in parts], dim=2)
+    own, others = layer.weight.chunk(2)
+    shared, opposed = (
+        linear(one + other, (own + others) / 2),
+        linear(one - other, (own - others) / 2),
+    )
+    return torch.stack([shared + opposed, shared - opposed])
+
+
+def _cosines(ends: Tensor, kinds: list[Tensor]) -> Tensor:
+    """Return [2, pairs, kinds * kinds]: the cosines of an end's vectors with the other end's.
+
+    Each of `kinds` is [concepts, vector size], and is normalised already.
+    """
+    at_ends = [embedding(ends, vectors) for vectors in kinds]
+    rows = [[torch.linalg.vecdot(one[0], other[1]) for other in at_ends] for one in at_ends]
+    cosines = torch.stack([torch.stack(row, dim=1) for row in rows], dim=1)
     return torch.stack([cosines, cosines.mT]).flatten(2)

@@ -23,9 +23,11 @@ class LinearHead(nn.Module):
         self.output = nn.Linear(size, 2 * (1 + len(relations)))
 
     def forward(
-        self, batch: PairBatch, knowledge: Knowledge, context: Tensor
+        self, batch: PairBatch, knowledge: Knowledge | None, context: Tensor
     ) -> tuple[Tensor, Tensor]:
-        concepts = torch.cat([batch.concept_vectors(), knowledge.states], dim=1)
+        concepts = torch.cat(
+            [batch.concept_vectors(), *([knowledge.states] if knowledge else [])], dim=1
+        )
         ends = torch.cat([embedding(batch.ends, concepts), context], dim=2)
         own_half, other_half = self.output(ends).float().chunk(2, dim=2)
         logits = own_half + other_half.flip(0) - 3.0

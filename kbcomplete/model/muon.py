@@ -11,6 +11,8 @@ from torch import Tensor
 from kbcomplete.model.device import has_bfloat16
 
 _MOMENTUM = 0.95
+#: A matrix is orthogonalised in blocks of this many rows, as the cost grows with their square.
+_ROWS_A_BLOCK = 128
 _NEWTON_SCHULZ_STEPS, _COEFFICIENTS = 5, (3.4445, -4.775, 2.0315)
 
 
@@ -32,9 +34,10 @@ class Muon(torch.optim.Optimizer):
             if not state:
                 state["momentum"] = torch.zeros_like(matrix)
             state["momentum"].lerp_(matrix.grad, 1 - _MOMENTUM)
-            direction = _orthogonal(matrix.grad.lerp(state["momentum"], _MOMENTUM))
+            blocks = matrix.grad.lerp(state["momentum"], _MOMENTUM).split(_ROWS_A_BLOCK)
+            direction = torch.cat([_orthogonal(one) * max(one.shape) ** 0.5 for one in blocks])
             matrix.mul_(1 - group["lr"] * group["weight_decay"])
-            matrix.add_(direction, alpha=-group["lr"] * 0.2 * max(matrix.shape) ** 0.5)
+            matrix.add_(direction, alpha=-group["lr"] * 0.2)
 
 
 def _orthogonal(matrix: Tensor) -> Tensor:

@@ -14,9 +14,9 @@ from kbcomplete.model.muon import Muon
 from kbcomplete.model.scorer import FactScorer
 
 LEARNING_RATE, WEIGHT_DECAY = 4e-3, 0.5
-#: Muon is used from this batch size on. Its step costs as much as 400 pairs do, so it pays only on
-#: large batches.
+#: Muon is used from this batch size on, as its step costs as much as hundreds of pairs do.
 MUON_FROM = 1000
+_NARROWEST_HIDDEN = 128
 #: A part of at most this many pairs is not halved again when it runs out of memory.
 _FEWEST_PAIRS = 16
 
@@ -42,7 +42,8 @@ def score(
 def new_optimisers(model: FactScorer, batch_size: int) -> list[Optimizer]:
     """Return AdamW and, for large batches, also Muon, which takes the head's hidden layers."""
     layers = [layer for layer in model.head.modules() if isinstance(layer, torch.nn.Linear)]
-    hidden = [layer.weight for layer in layers[:-1] if batch_size >= MUON_FROM]
+    wide = [layer.weight for layer in layers[:-1] if layer.out_features >= _NARROWEST_HIDDEN]
+    hidden = wide if batch_size >= MUON_FROM else []
     rest = [weight for weight in model.parameters() if all(weight is not one for one in hidden)]
     adam = torch.optim.AdamW(rest, LEARNING_RATE, weight_decay=WEIGHT_DECAY, fused=True)
     return [adam, Muon(hidden, LEARNING_RATE, WEIGHT_DECAY)] if hidden else [adam]

@@ -92,7 +92,7 @@ def test_a_part_that_is_left_out_has_no_say(sample, part, monkeypatch):
         "text": bool(batch.statistics.any()),
         "context": network.context is not None,
         "graph": bool(batch.similarity.any() or len(batch.path_pair)),
-        "gcn": network.knowledge is not None,
+        "gcn": bool(len(batch.message_target)),
         "pair-head": hasattr(network.head, "together"),
     }
     implied = {"graph": "gcn"}.get(part, part)

@@ -1,5 +1,7 @@
 """An edge that is hidden reaches the model by no way."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -14,8 +16,8 @@ from kbcomplete.evaluation.splits import Protocol
 from kbcomplete.features.batching import Batcher
 from kbcomplete.features.pairs import Pairs
 from kbcomplete.features.subgraph import fetch_subgraph
-from kbcomplete.features.windows import Windows
 from kbcomplete.training.graph_model.examples import Examples
+from kbcomplete.training.graph_model.trainer import architecture_for
 from kbcomplete.util.arrays import pair_ends, pair_keys
 
 #: Both ways, under two relations, between forms of one word, and echoed by forms and phrases.
@@ -105,10 +107,11 @@ def test_a_target_has_the_inputs_that_it_would_have_if_deleted(tangled, names, c
     key = pair_keys(*np.array(ends)[:, None])
 
     def inputs(*, hidden=key[:0], masked=key[:0]):
-        subgraph = fetch_subgraph(inputs_for(tangled, neighbours=cap), np.sort(ends), hidden=hidden)
+        given = inputs_for(tangled, neighbours=cap)
+        subgraph = fetch_subgraph(given, np.sort(ends), hidden=hidden)
         pairs = Pairs.without_text(key)
         subgraph.view(key[:0]).sampler.sample(ends)  # a warm cache must not bring the edges back
-        batcher = Batcher(pairs, subgraph, Windows(None, pairs, subgraph.table))
+        batcher = Batcher(pairs, subgraph, replace(architecture_for(given), hops=1))
         batch = batcher.batch(np.arange(1), subgraph.view(masked))
         return vars(batch) | {"nodes": batch.vectors[batch.nodes], "vectors": 0}
 
@@ -118,4 +121,4 @@ def test_a_target_has_the_inputs_that_it_would_have_if_deleted(tangled, names, c
     )
     torch.testing.assert_close(in_a_round, inputs())
     torch.testing.assert_close(held_out, inputs())
-    assert in_a_round["similarity"].any()
+    assert in_a_round["similarity"].any() and len(in_a_round["message_target"])

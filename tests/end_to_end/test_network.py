@@ -36,6 +36,7 @@ def test_the_order_of_a_pair_makes_no_difference(model):
     network, (batch, _) = model.network(CPU), recorded_batches(model.folder, CPU)[0]
     by_end = ("ends", "similarity", "name_features", "statistics", "path_types", "end_spans")
     swapped = replace(batch, **{name: getattr(batch, name).flip(0) for name in by_end})
+    swapped = replace(swapped, message_target=batch.message_target ^ 1)
     assert_close(network(swapped).confidence(), network(batch).confidence().flip(0))
 
 
@@ -44,6 +45,15 @@ def test_every_layer_takes_part(model):
     for batch, targets in recorded_batches(model.folder, CPU):
         loss(network(batch), targets, RELATIONS).backward()
     assert [name for name, weight in network.named_parameters() if not weight.grad.any()] == []
+
+
+def test_new_messages_begin_as_the_fixed_ones_alone(model):
+    batch, _ = recorded_batches(model.folder, CPU)[0]
+    network = FactScorer(model.card.architecture, RELATIONS).eval()
+    others = replace(batch, message_features=1 - batch.message_features)
+    assert_close(network(others), network(batch))
+    trained = model.network(CPU)
+    assert not trained(others).linked.allclose(trained(batch).linked, atol=0.01)
 
 
 def validation_batches(inputs):
@@ -120,7 +130,7 @@ def test_a_part_of_a_batch_holds_only_what_its_pairs_read(sample, options):
     inputs = inputs_for(sample, CAPTIONS, **options)
     batch, _ = validation_batches(inputs)[0]
     network = FactScorer(training.architecture_for(inputs), RELATIONS).eval()
-    with_text = int(batch.end_spans[0].nonzero()[1])
+    with_text = int(batch.has_text.nonzero()[1])
     for pairs in (slice(with_text, with_text + 3), slice(batch.ends.shape[1] - 1, 10**6)):
         part = batch.part(pairs)
         assert_close(network(part).relations, network(batch).relations[:, pairs])
@@ -129,9 +139,11 @@ def test_a_part_of_a_batch_holds_only_what_its_pairs_read(sample, options):
 
 
 def test_all_batches_share_one_copy_of_the_vectors(sample):
-    inputs = replace(inputs_for(sample, CAPTIONS, hops=2), device=torch.device("meta"))
+    """A tensor is copied to `cpu:0` as it would be to a GPU."""
+    inputs = replace(inputs_for(sample, CAPTIONS, hops=2), device=torch.device("cpu", 0))
+    assert (tensor := torch.ones(1)).to(inputs.device) is not tensor
     first, *others = (batch.vectors for batch, _ in validation_batches(inputs))
-    assert first.is_meta and others and all(one is first for one in others)
+    assert others and all(one is first for one in others)
 
 
 def test_prefetching_changes_nothing(trained, short_training, monkeypatch):

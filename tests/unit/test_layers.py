@@ -11,7 +11,8 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 from torch.testing import assert_close
 
 from kbcomplete import RELATIONS
-from kbcomplete.features.adjacency import Adjacency
+from kbcomplete.model.adjacency import Adjacency
+from kbcomplete.model.layers import likeness
 from kbcomplete.model.layers.bilstm import BiLSTM
 from kbcomplete.model.layers.dilated_cnn import DilatedCNN
 from kbcomplete.model.layers.dropout import Dropout
@@ -69,34 +70,53 @@ def test_dilated_cnn(span):
 edge_lists = st.lists(st.tuples(st.integers(0, 6), st.sampled_from([0, 1, 5, 76, 77])), max_size=8)
 
 
-@given(st.lists(edge_lists, min_size=3, max_size=3))
-def test_pair_features(edges):
-    edges = [[edge for edge in own if edge[0] != concept] for concept, own in enumerate(edges)]
+@given(st.lists(edge_lists, min_size=6, max_size=6), st.sampled_from([1, 256]))
+def test_pair_features(monkeypatch, edges, partners_a_tile):
+    monkeypatch.setattr(likeness, "_MOST_PARTNERS_A_TILE", partners_a_tile)
+    edges = [[edge for edge in its if edge[0] != number % 3] for number, its in enumerate(edges)]
     vectors = torch.nn.functional.normalize(torch.rand(7, 4) - 0.2)
-    flat = np.array([edge for own in edges for edge in own], int).reshape(-1, 2)
-    owners = np.repeat(np.arange(3), list(map(len, edges)))
-    adjacency = Adjacency(np.arange(3), np.array([owners, *flat.T[::-1]]), RELATIONS)
-    pairs = np.array([[0, 1], [0, 2], [1, 2]])
-    similarity, paths = adjacency.similarity(pairs, vectors), adjacency.paths(pairs)
-    folded = [{(other, RELATIONS.folded_types[kind]) for other, kind in own} for own in edges]
+    own, borrowed = (
+        torch.tensor([(node, kind, other) for node in range(3) for other, kind in its[node]])
+        for its in (edges[:3], edges[3:])
+    )
+    adjacency = Adjacency(
+        torch.arange(3), *(one.long().view(-1, 3).T for one in (own, borrowed)), RELATIONS
+    )
+    pairs = torch.tensor([[0, 1], [0, 2], [1, 2]])
+    found, paths = likeness.Likeness(adjacency, pairs.T, vectors, 3), adjacency.paths(pairs.T)
+    similarity, (closest, cosines) = (
+        found.similarity(torch.arange(3)),
+        found.closest(torch.arange(3)),
+    )
+    folded = [{(other, RELATIONS.folded_types[kind]) for other, kind in its} for its in edges]
 
     for row, pair in enumerate(pairs.tolist()):
         for side, (end, partner) in enumerate([pair, pair[::-1]]):
-            expected = np.zeros((2, RELATIONS.edge_types))
-            for other, kind in folded[end]:
-                if other != partner:
-                    cosine = float(vectors[other] @ vectors[partner])
-                    expected[0, kind] = max(expected[0, kind], cosine)
-                    expected[1, kind] += math.exp(8 * (cosine - 0.6))
-            expected[1] = np.log1p(expected[1])
-            np.testing.assert_allclose(similarity[side, row], expected, atol=4e-3)
+            expected, ranked = np.zeros((4, RELATIONS.edge_types)), []
+            for is_borrowed in (0, 1):
+                for other, kind in folded[end + 3 * is_borrowed]:
+                    if other != partner:
+                        cosine = float(vectors[other] @ vectors[partner])
+                        expected[3 * is_borrowed, kind] = max(
+                            expected[3 * is_borrowed, kind], cosine
+                        )
+                        expected[1 + is_borrowed, kind] += math.exp(8 * (cosine - 0.6))
+                        ranked.append(
+                            (0.1 * is_borrowed - cosine + kind / 1e5, other, kind, cosine)
+                        )
+            expected[1:] = np.log1p(expected[1:])
+            np.testing.assert_allclose(similarity[side, row], expected[:3], atol=4e-3)
+            chosen = closest[side, row][closest[side, row] >= 0]
+            columns = (adjacency.neighbours[chosen], adjacency.types[chosen], cosines[side, row])
+            assert list(zip(*(one.tolist() for one in columns), strict=False)) == [
+                pytest.approx(one[1:], abs=1e-3) for one in sorted(ranked)[:3]
+            ]
 
         one, other = (dict(sorted(folded[end], reverse=True)) for end in pair)
-        own = slice(*paths.bounds[row : row + 2])
-        found = sorted(zip(paths.middles[own], *paths.types[:, own], strict=True))
-        assert found == [
-            (middle, one[middle], other[middle]) for middle in sorted(one.keys() & other)
-        ]
+        its = paths.pairs == row
+        assert list(
+            zip(paths.middles[its].tolist(), *paths.types[:, its].tolist(), strict=True)
+        ) == [(middle, one[middle], other[middle]) for middle in sorted(one.keys() & other)]
 
 
 @pytest.mark.parametrize("shape", [(8, 20), (20, 8)])

@@ -1,7 +1,6 @@
 """Provide a PyG sampler that reads k-hop subgraphs from Neo4j."""
 
 import copy
-import warnings
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -18,16 +17,7 @@ from kbcomplete.graph.sampling.neighbourhoods import (
     Neighbourhoods,
 )
 from kbcomplete.util.arrays import ConceptIds, PairKeys
-
-with warnings.catch_warnings():
-    warnings.filterwarnings("ignore", "`torch.jit.script` is deprecated", FutureWarning)
-    from torch_geometric.data import Data
-    from torch_geometric.sampler import (
-        BaseSampler,
-        EdgeSamplerInput,
-        NodeSamplerInput,
-        SamplerOutput,
-    )
+from kbcomplete.util.pyg import BaseSampler, Data, EdgeSamplerInput, NodeSamplerInput, SamplerOutput
 
 Ids = ArrayLike | torch.Tensor
 

@@ -170,7 +170,7 @@ def _follows_by_kind(table: CandidateTable, context: Context) -> Mask:
     `dog IsA animal` follows from `dog IsA mammal` and `mammal IsA animal`.
     """
     leaving = context.relations.folded_types[2 * table["relation"].astype(int) + 1]
-    paths = context.subgraph.adjacency.paths(context.ends(table))
-    owners, is_a = paths.owners(), 2 * context.relations.numbers["IsA"]
-    following = owners[(paths.types[0] == leaving[owners]) & (paths.types[1] == is_a)]
+    owners, _, types, _ = (one.numpy() for one in context.subgraph.paths(context.ends(table)))
+    is_a = 2 * context.relations.numbers["IsA"]
+    following = owners[(types[0] == leaving[owners]) & (types[1] == is_a)]
     return np.isin(np.arange(len(table)), following)

@@ -90,21 +90,20 @@ def _best_paths(subgraph: Subgraph, keys: PairKeys) -> list[list[str]]:
     """
     ends = subgraph.node_indices(keys)
     relations = subgraph.inputs.relations
-    paths = subgraph.adjacency.paths(ends)
-    counts = np.diff(paths.bounds)
-    owners = paths.owners()
-    rows, middles = np.unique(paths.middles, return_inverse=True)
+    owners, _, edge_types, middle_rows = (one.numpy() for one in subgraph.paths(ends))
+    counts = np.bincount(owners, minlength=len(ends))
+    rows, middles = np.unique(middle_rows, return_inverse=True)
     names = subgraph.table.names_of(rows)
     shown = ~np.array(list(map(names_a_group, names)), bool)[middles]
     alphabetical = np.argsort(np.argsort(np.array(names, object)))[middles]
-    typed = relations.typed[paths.types // 2].sum(axis=0)
-    rarity = subgraph.path_weights(paths.middles)
-    order = np.lexsort((alphabetical, -rarity, -typed, ~shown, owners))
-    best = order[ranges(paths.bounds[:-1], counts.clip(max=MOST_PATHS))]
+    typed = relations.typed[edge_types // 2].sum(axis=0)
+    degrees = subgraph.table.degrees[middle_rows]
+    order = np.lexsort((alphabetical, degrees, -typed, ~shown, owners))
+    best = order[ranges(np.cumsum(counts) - counts, counts.clip(max=MOST_PATHS))]
     best = best[shown[best]]
 
     texts: list[list[str]] = [[] for _ in keys]
-    columns = (owners[best], middles[best], ends[owners[best]], paths.types.T[best])
+    columns = (owners[best], middles[best], ends[owners[best]], edge_types.T[best])
     for owner, middle, nodes, types in zip(*(one.tolist() for one in columns), strict=True):
         steps = sorted(zip((subgraph.names[node] for node in nodes), types, strict=True))
         texts[owner].append(

@@ -8,7 +8,6 @@ import numpy as np
 from kbcomplete.features.batching import Batcher
 from kbcomplete.features.pairs import Pairs
 from kbcomplete.features.subgraph import Subgraph
-from kbcomplete.features.windows import Windows
 from kbcomplete.mining.table import ANY_RELATION, CandidateTable, Context
 from kbcomplete.model import steps
 from kbcomplete.model.device import prefetched
@@ -34,14 +33,12 @@ def score(table: CandidateTable, context: Context) -> CandidateTable:
     and could still reach the threshold. A table of triples keeps its rows.
     """
     keys, pair_of_row = np.unique(table.pair_keys(), return_inverse=True)
-    scores = np.empty((2, len(keys), len(context.relations)), np.float32)
-    for pairs, its_scores in _scored_batches(keys, context):
-        scores[:, pairs] = its_scores
+    scores = pair_scores(keys, context)
     if not (table["relation"] == ANY_RELATION).any():
         end = (table["head"] > table["tail"]).astype(int)
         return table.with_columns(score=scores[end, pair_of_row, table["relation"]])
 
-    is_kept = _wanted_triples(context) & (scores >= _lowest_score(context))
+    is_kept = wanted_triples(context) & (scores >= lowest_score(context))
     row, end, relation = is_kept[:, pair_of_row].transpose(1, 0, 2).nonzero()
     table = table.take(row)
     return table.with_columns(
@@ -52,9 +49,17 @@ def score(table: CandidateTable, context: Context) -> CandidateTable:
     )
 
 
+def pair_scores(keys: PairKeys, context: Context) -> Array:
+    """Return [2, pairs, relations]: every score of these pairs, laid out as `score_pairs` does."""
+    scores = np.empty((2, len(keys), len(context.relations)), np.float32)
+    for pairs, its_scores in _scored_batches(keys, context):
+        scores[:, pairs] = its_scores
+    return scores
+
+
 def rows_at_once(context: Context) -> int:
     """Return how many rows `score` should be given at a time."""
-    return PAIRS_AT_ONCE if _lowest_score(context) >= _LOW_SCORE else PAIRS_AT_ONCE // 4
+    return PAIRS_AT_ONCE if lowest_score(context) >= _LOW_SCORE else PAIRS_AT_ONCE // 4
 
 
 def score_pairs(
@@ -65,14 +70,9 @@ def score_pairs(
     The first dimension is the end that is the fact's head: the lower concept id, then the higher.
     """
     view, device = subgraph.view(pairs.keys[:0]), subgraph.inputs.device
-    if not network.architecture.reads_context:
-        pairs = pairs.without_windows(pairs.has_window)
-    windows = Windows(subgraph.inputs.corpus, pairs, subgraph.table)
-    batcher = Batcher(pairs, subgraph, windows)
-    built = (
-        (rows, batcher.batch(rows, view))
-        for rows in batches(windows.reading_order(pairs), _PAIRS_A_BATCH)
-    )
+    batcher = Batcher(pairs, subgraph, network.architecture)
+    order = batcher.reading_order(np.arange(len(pairs)))
+    built = ((rows, batcher.batch(rows, view)) for rows in batches(order, _PAIRS_A_BATCH))
     with progress_bar("Running the network", len(pairs), " pairs") as bar:
         for rows, batch in prefetched(built, device):
             yield rows, steps.score(network, batch, device).confidence().cpu().numpy()
@@ -100,7 +100,7 @@ def _score_without_own_edges(
     mask, so it shares a batch only with pairs that its edges do not reach.
     """
     pairs, is_linked = Pairs.without_text(keys), subgraph.own_edge_counts(keys) > 0
-    batcher = Batcher(pairs, subgraph, Windows(None, pairs, subgraph.table))
+    batcher = Batcher(pairs, subgraph, network.architecture)
     groups = [(rows, keys[:0]) for rows in batches(np.flatnonzero(~is_linked), _PAIRS_A_BATCH)]
     linked = np.flatnonzero(is_linked)
     groups += [(linked[rows], keys[linked[rows]]) for rows in _independent(keys[linked], subgraph)]
@@ -126,7 +126,7 @@ def _independent(keys: PairKeys, subgraph: Subgraph) -> Iterator[Indices]:
     return (rows for group in groups.values() for rows in batches(np.array(group), _PAIRS_A_BATCH))
 
 
-def _wanted_triples(context: Context) -> Mask:
+def wanted_triples(context: Context) -> Mask:
     """Return [2, 1, relations]: which of a pair's triples the user asks for."""
     selection, relations = context.selection, context.relations
     named = np.array([relation.name in selection.relations for relation in relations])
@@ -134,7 +134,7 @@ def _wanted_triples(context: Context) -> Mask:
     return np.asarray(relations.distinct_triples & wanted)
 
 
-def _lowest_score(context: Context) -> float:
+def lowest_score(context: Context) -> float:
     """Return a score below which no triple can reach its threshold, even once it is calibrated."""
     threshold = min(map(context.selection.threshold, context.relations.numbers))
     if context.judge:

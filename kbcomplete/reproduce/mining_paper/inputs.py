@@ -3,6 +3,7 @@
 The held-out graph lacks every edge between the two words of any instance.
 """
 
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,12 +16,12 @@ from kbcomplete.features.batching import Batcher
 from kbcomplete.features.inputs import ModelInputs
 from kbcomplete.features.pairs import Pairs
 from kbcomplete.features.subgraph import fetch_subgraph
-from kbcomplete.features.windows import Windows
 from kbcomplete.model.batch import PairBatch
 from kbcomplete.reading.cooccurrence import count_pairs
 from kbcomplete.reading.linked_corpus import linker_for
 from kbcomplete.reading.mention_pairs import MentionPairs
 from kbcomplete.reproduce.mining_paper.dataset import Dataset
+from kbcomplete.training.graph_model.trainer import architecture_for
 from kbcomplete.util.arrays import Array, Indices, find, pair_keys, scramble
 from kbcomplete.util.sequences import batches
 
@@ -59,8 +60,9 @@ class Inputs:
         subgraph = fetch_subgraph(model_inputs, np.unique(ends), hidden=hidden, words=words)
         self.table = subgraph.table
         self._view = subgraph.view(hidden[:0])
-        self._windows = Windows(corpus, self._pairs, self.table)
-        self._batcher = Batcher(self._pairs, subgraph, self._windows)
+        # The baselines take these batches too, and some read the windows whatever the network does.
+        reads = replace(architecture_for(model_inputs), reads_context=True)
+        self._batcher = Batcher(self._pairs, subgraph, reads, corpus)
 
     @cached_property
     def _counts(self) -> Array:
@@ -78,7 +80,7 @@ class Inputs:
     def batches(self, rows: Indices, size: int) -> list[Instances]:
         """Cut `rows` into batches, keeping a window's instances together to encode it once."""
         windows = self._data.windows[rows]
-        rows = rows[np.lexsort((scramble(windows), self._windows.lengths(windows)))]
+        rows = rows[np.lexsort((scramble(windows), self._batcher.windows.lengths(windows)))]
         return [
             Instances(
                 part,

@@ -35,6 +35,8 @@ FEWEST_LINKED_PAIRS = 20
 
 #: The well-connected concepts that are added to the corpus's have about this many edges at most.
 _MOST_EDGES = 700_000
+#: Training on the graph alone embeds at most this many concepts, a sixth of English ConceptNet.
+_MOST_EMBEDDED = 180_000
 #: Examples come from two sources, the corpus and the graph. Each gives about this many linked pairs
 #: at most.
 _MOST_LINKED_PER_SOURCE = 120_000
@@ -117,7 +119,8 @@ class Examples:
             inputs,
             concepts,
             hidden=np.union1d(known.keys[is_hidden], their_keys),
-            words=text.vocabulary if text and self.uses_text else (),
+            words=text.vocabulary if text and self.uses_text and inputs.settings.is_paper else (),
+            most_embedded=None if self.uses_text else _MOST_EMBEDDED,
         )
 
         unlinked = self._draw_unlinked(known.keys[~is_hidden])

@@ -7,10 +7,10 @@ pair's rate of being drawn goes into the loss, so the model's probabilities stay
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
+from kbcomplete.features.pair_summaries import summaries
 from kbcomplete.features.pairs import Pairs
 from kbcomplete.features.subgraph import Subgraph
 from kbcomplete.util.arrays import Array, Mask
-from kbcomplete.util.sequences import batches
 
 _MOST_FITTED_PER_CLASS = 30_000
 #: A pair's rate follows its odds to this power, which is below 1 so that easy pairs are drawn too.
@@ -28,8 +28,7 @@ def sampling_rates(
     """
     if linked.all() or not linked.any() or wanted >= (~linked).sum():
         return np.ones(len(pairs))
-    parts = batches(np.arange(len(pairs)), 200_000)
-    features = np.concatenate([_features(pairs[rows], linked[rows], subgraph) for rows in parts])
+    features = summaries(pairs, linked, subgraph)
     fitted = np.concatenate(
         [
             random.permutation(np.flatnonzero(linked == label))[:_MOST_FITTED_PER_CLASS]
@@ -42,18 +41,3 @@ def sampling_rates(
     for _ in range(10):
         rates *= wanted / rates[~linked].clip(max=1).sum()
     return np.asarray(rates.clip(_LOWEST_RATE, 1))
-
-
-def _features(pairs: Pairs, linked: Mask, subgraph: Subgraph) -> Array:
-    """Return [pairs, 3 + STATISTICS]: the regression's features.
-
-    They are the ends' cosine, log(1 + the Adamic-Adar sum), the sum over both ends of log(1 +
-    degree) without the pair's own edge, and the mean of both ends' corpus statistics.
-    """
-    ends = subgraph.node_indices(pairs.keys)
-    paths = subgraph.adjacency.paths(ends)
-    owners = paths.owners()
-    shared = np.bincount(owners, subgraph.path_weights(paths.middles), len(ends))
-    other_edges = (subgraph.degrees[ends] - linked[:, None]).clip(min=0)
-    columns = [subgraph.cosines(ends), np.log1p(shared), np.log1p(other_edges).sum(axis=1)]
-    return np.column_stack([*columns, pairs.statistics().mean(axis=0)]).astype(np.float32)

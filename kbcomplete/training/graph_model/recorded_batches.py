@@ -6,7 +6,7 @@ from pathlib import Path
 
 import torch
 
-from kbcomplete.model.batch import Labelled, PairBatch, Targets
+from kbcomplete.model.batch import Labelled, PairBatch, Targets, empty_fields
 from kbcomplete.training.tensor_files import read_tensors, section, write_tensors
 
 BATCHES_FILE = "batches.safetensors"
@@ -43,6 +43,7 @@ def recorded_batches(folder: Path, device: torch.device) -> list[Labelled]:
     for number, by_hop in enumerate(lists):
         fields = section(tensors, f"{number}/batch")
         fields |= {name: fields.pop(stored) for name, stored in _STORED_NAMES.items()}
+        fields = empty_fields(0) | fields | by_hop  # Release 0.1.0 recorded no messages.
         targets = Targets(**section(tensors, f"{number}/targets"))
-        batches.append((PairBatch(vectors=vectors, **fields, **by_hop), targets))
+        batches.append((PairBatch(vectors=vectors, **fields), targets))
     return batches

@@ -9,8 +9,9 @@ import torch
 from kbcomplete.errors import ModelError
 from kbcomplete.features.inputs import ModelInputs
 from kbcomplete.graph.schema import GraphState
+from kbcomplete.model.architecture import Architecture
 from kbcomplete.model.batch import Labelled
-from kbcomplete.model.scorer import Architecture, FactScorer
+from kbcomplete.model.scorer import FactScorer
 from kbcomplete.relations import RELATIONS, Relation, RelationSet
 from kbcomplete.settings import ModelSettings
 from kbcomplete.training.graph_model.recorded_batches import record_batches

@@ -9,21 +9,22 @@ import torch
 
 from kbcomplete.features.batching import Batcher
 from kbcomplete.features.inputs import ModelInputs
-from kbcomplete.features.windows import Windows
+from kbcomplete.model.architecture import Architecture
 from kbcomplete.model.batch import Labelled, Targets
 from kbcomplete.model.calibration import fit_calibration
 from kbcomplete.model.device import prefetched, seeded
 from kbcomplete.model.loss import Scores, loss
-from kbcomplete.model.scorer import Architecture, FactScorer
+from kbcomplete.model.scorer import FactScorer
 from kbcomplete.model.steps import LEARNING_RATE, compute_gradients, new_optimisers, score
 from kbcomplete.reading.linking import LONGEST_PHRASE
+from kbcomplete.settings import MOST_MESSAGES
 from kbcomplete.training.graph_model.examples import ROUNDS, Examples, Round
 from kbcomplete.training.loop import Task, train
 from kbcomplete.util.arrays import Indices, Mask, scramble
 
 #: Training shows a budget of pairs, which grows with the corpus. More training on the graph's pairs
 #: alone lowers the loss on those, but ranks a corpus's pairs no better.
-_LEAST_PAIRS, _MOST_PAIRS, _CORPUS_PASSES = 800_000, 1_450_000, 8
+_LEAST_PAIRS, _MOST_PAIRS, _CORPUS_PASSES = 500_000, 1_100_000, 8
 _MOST_EPOCHS = 20
 _PATIENCE = 2
 #: The learning rate falls linearly by this share over the whole training.
@@ -38,15 +39,20 @@ _LEAST_GAIN = 0.002
 def architecture_for(inputs: ModelInputs) -> Architecture:
     """Return the shape of the network that the settings and the encoders call for."""
     settings = inputs.settings
-    without = set(settings.without)
+    sizes = (inputs.embedder.size, inputs.embedder.detail_size, LONGEST_PHRASE)
+    if settings.is_paper:
+        return Architecture(*sizes, hops=settings.hops, paper=True)
+    has_gcn = not {"graph", "gcn"} & set(settings.without)
     return Architecture(
-        inputs.embedder.size,
-        inputs.embedder.detail_size,
-        LONGEST_PHRASE,
-        hops=0 if without & {"graph", "gcn"} else settings.hops,
-        reads_context=settings.is_paper,
-        pair_aware="pair-head" not in without,
-        paper=settings.is_paper,
+        *sizes,
+        # The pair-conditioned layer reads the first hop. Other layers are needed only to go on.
+        hops=settings.hops if has_gcn and settings.hops > 1 else 0,
+        reads_context=False,
+        pair_aware="pair-head" not in settings.without,
+        size=128,
+        context_size=0,
+        hidden=256,
+        messages=min(settings.neighbours, MOST_MESSAGES) if has_gcn else 0,
     )
 
 
@@ -57,8 +63,7 @@ class Trainer:
         self._examples, self._settings, self._device = examples, inputs.settings, inputs.device
         self._architecture = architecture_for(inputs)
         self._relations = inputs.relations
-        self._windows = Windows(inputs.corpus, examples.pairs, examples.subgraph.table)
-        self._batcher = Batcher(examples.pairs, examples.subgraph, self._windows)
+        self._batcher = Batcher(examples.pairs, examples.subgraph, self._architecture)
         self._batch_size = int(np.clip(examples.pairs_per_epoch // 200, 128, 1024))
         budget = min(_MOST_PAIRS, _LEAST_PAIRS + _CORPUS_PASSES * examples.corpus_pairs_per_epoch)
         budget = _MOST_PAIRS if thorough else budget
@@ -126,7 +131,8 @@ class Trainer:
         pairs = self._examples.pairs[part.rows]
         view = self._examples.subgraph.view(part.masked, int(random.integers(2**62)))
         withheld = scramble(pairs.windows(), int(random.integers(2**62))) < withheld_share
-        order = self._windows.reading_order(pairs)
+        shuffled = random.permutation(len(pairs))
+        order = shuffled[self._batcher.reading_order(part.rows[shuffled])]
         for rows in _mixed_batches(order, pairs.has_text, self._batch_size, random):
             facts = torch.from_numpy(self._examples.labels(pairs.keys[rows]))
             targets = Targets(facts, torch.from_numpy(part.shifts[rows]))

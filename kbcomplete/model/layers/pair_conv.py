@@ -1,0 +1,62 @@
+"""Defines the graph convolution whose messages depend on the pair that is being scored."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import embedding, silu
+
+from kbcomplete.model.batch import MESSAGE_FEATURES, PairBatch
+from kbcomplete.relations import RelationSet
+from kbcomplete.util.pyg import scatter
+
+
+class PairConditionedConv(nn.Module):
+    """Lets an end's neighbours say, each by its relation, what they make of the other end.
+
+    A message is an MLP over the edge's type, the type of the neighbour's edge to the other end,
+    `PairBatch.message_features`, and the states of both ends. The last layer starts at zero, so a
+    new network begins with the messages of fixed weight alone.
+
+    `concepts` is [concepts, concept_size]. Returns [2, pairs, 2 * size], the messages' sum and
+    maximum, and [2, pairs, edge types], their votes for a fact of their own edge's type.
+    """
+
+    folded: Tensor
+
+    def __init__(self, concept_size: int, size: int, relations: RelationSet) -> None:
+        super().__init__()
+        self.edge_types = edge_types = relations.edge_types
+        self.register_buffer("folded", torch.from_numpy(relations.folded_types), persistent=False)
+        self.own_type = nn.Parameter(0.3 * torch.randn(edge_types, size))
+        #: The first row stands for a neighbour that has no edge to the other end.
+        self.other_type = nn.Parameter(0.3 * torch.randn(1 + edge_types, size))
+        self.features = nn.Linear(MESSAGE_FEATURES + 2, size)
+        self.ends = nn.Linear(concept_size, 2 * size)
+        self.output = nn.Linear(size, 1 + size)
+        nn.init.zeros_(self.output.weight)
+        nn.init.zeros_(self.output.bias)
+
+    def forward(self, batch: PairBatch, concepts: Tensor) -> tuple[Tensor, Tensor]:
+        target, (own_type, other_type) = batch.message_target, batch.message_types
+        ends = batch.ends.T
+        as_own, as_other = embedding(ends, self.ends(concepts)).chunk(2, dim=2)
+        condition = 0.3 * (as_own + as_other.flip(1)).flatten(0, 1)
+        # A message counts for less among many of its type, and for more if the other end has the
+        # edges that such a fact would give it.
+        degrees = scatter(batch.degrees[:, :-1], self.folded, 1, self.edge_types)
+        peers = degrees[ends.flatten()[target], own_type]
+        matches = degrees[ends.flatten()[target ^ 1], self.folded[own_type ^ 1]]
+        features = torch.column_stack([4 * batch.message_features, peers, matches])
+        hidden = self.features(features) + embedding(target, condition)
+        hidden = (
+            hidden + embedding(own_type, self.own_type) + embedding(other_type + 1, self.other_type)
+        )
+        vote, messages = silu(self.output(silu(hidden))).float().tensor_split([1], dim=1)
+        count = ends.numel()
+        states = [
+            scatter(messages, target, 0, count).asinh(),
+            scatter(messages, target, 0, count, "max"),
+        ]
+        votes = scatter(vote[:, 0], target * self.edge_types + own_type, 0, count * self.edge_types)
+        by_end = (torch.cat(states, dim=1), votes.view(count, -1))
+        states_by_end, votes_by_end = (one.unflatten(0, (-1, 2)).transpose(0, 1) for one in by_end)
+        return states_by_end, votes_by_end
