@@ -1,4 +1,5 @@
 from .corpus.documents import Corpus as Corpus
+from .corpus.own_facts import load as load
 from .demo import demo_graph as demo_graph
 from .demo import run_demo as run_demo
 from .demo import write_sample as write_sample
@@ -24,12 +25,19 @@ from .graph.concepts import concept_names as concept_names
 from .graph.connection import Graph as Graph
 from .graph.connection import connect as connect
 from .graph.decisions import Standing as Standing
+from .graph.facts import Shown as Shown
+from .graph.facts import show as show
 from .graph.history import Decision as Decision
 from .graph.history import Progress as Progress
 from .graph.history import history as history
 from .graph.history import review_progress as review_progress
 from .graph.importing.loading import LoadReport as LoadReport
 from .graph.importing.loading import load_conceptnet as load_conceptnet
+from .graph.importing.unloading import UnloadReport as UnloadReport
+from .graph.importing.unloading import unload as unload
+from .graph.own_relations import RelationInUse as RelationInUse
+from .graph.own_relations import change_relation as change_relation
+from .graph.own_relations import list_relations as list_relations
 from .graph.runs import Run as Run
 from .graph.runs import list_runs as list_runs
 from .graph.runs import withdraw as withdraw
@@ -40,6 +48,8 @@ from .mining.mine import MiningResult as MiningResult
 from .mining.mine import mine as mine
 from .mining.predict import Prediction as Prediction
 from .mining.predict import predict as predict
+from .mining.proposing import ProposalResult as ProposalResult
+from .mining.proposing import propose as propose
 from .mining.scoring import ScoredTriple as ScoredTriple
 from .mining.scoring import score as score
 from .qa.answering import Answer as Answer
@@ -68,6 +78,8 @@ from .review.decisions import accept as accept
 from .review.decisions import correct as correct
 from .review.decisions import reject as reject
 from .review.decisions import undo as undo
+from .review.editing import add as add
+from .review.editing import remove as remove
 from .review.exporting import export as export
 from .review.sheets import import_decisions as import_decisions
 from .review.terminal import review_in_terminal as review_in_terminal
@@ -75,5 +87,10 @@ from .review.web.server import review_on_page as review_on_page
 from .server.backups import backup as backup
 from .server.backups import restore as restore
 from .server.managed import ManagedServer as ManagedServer
+from .training.graph_model.managing import ModelEntry as ModelEntry
+from .training.graph_model.managing import delete_model as delete_model
+from .training.graph_model.managing import export_model as export_model
+from .training.graph_model.managing import import_model as import_model
+from .training.graph_model.managing import list_models as list_models
 from .training.graph_model.obtaining import train as train
 from .training.graph_model.stored import StoredModel as StoredModel

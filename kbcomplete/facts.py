@@ -2,7 +2,8 @@
 
 import base64
 import hashlib
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,8 +11,9 @@ from kbcomplete.errors import InputError
 from kbcomplete.relations import RELATIONS, RelationSet
 
 ENGLISH_PREFIX = "/c/en/"
-#: The bases of a candidate: a text says so, or the models guess it of two concepts that meet.
-BASES = STATED, INFERRED = "stated", "inferred"
+#: The bases of a candidate: a text says so, the models guess it, or a user gives it.
+BASES = STATED, INFERRED, GIVEN = "stated", "inferred", "given"
+_LONGEST_NAME = 500
 
 
 #: One candidate's key, or several.
@@ -24,15 +26,33 @@ def plain_keys(keys: Keys) -> list[str]:
     return list(dict.fromkeys(key.strip().lower() for key in listed))
 
 
-def checked_basis(basis: str | None) -> str | None:
-    if basis is not None and basis not in BASES:
-        raise InputError(f"There is no basis {basis!r}. Choose {' or '.join(BASES)}.")
+def checked_basis(basis: str | None, bases: Sequence[str] = BASES) -> str | None:
+    if basis is not None and basis not in bases:
+        raise InputError(f"There is no basis {basis!r}. Choose {' or '.join(bases)}.")
     return basis
 
 
 def concept_uri(name: str) -> str:
     """Return the URI of an English concept: `Machine gun` gives `/c/en/machine_gun`."""
     return ENGLISH_PREFIX + "_".join(name.lower().split())
+
+
+def uri_as_typed(typed_in: str) -> str:
+    """Return the URI for a name, or for one of ConceptNet's URIs, which loses its sense."""
+    if re.match(r"/c/\w+/[^/]", typed_in):
+        return "/".join(typed_in.split("/")[:4])
+    return concept_uri(typed_in.replace("_", " "))
+
+
+def checked_name(typed_in: str) -> str:
+    """Refuse a text that cannot be a concept's name. Neo4j's index holds a few thousand bytes."""
+    words = " ".join(typed_in.replace("_", " ").split())
+    if not words or len(typed_in) > _LONGEST_NAME or re.search(r"[\x00-\x1f\x7f-\x9f]", words):
+        raise InputError(
+            f"{typed_in[:50]!r} is no name for a concept. Give a word or a phrase of up to "
+            f"{_LONGEST_NAME} characters."
+        )
+    return typed_in
 
 
 def spellings_of(typed_in: str) -> list[str]:
@@ -49,7 +69,7 @@ def spellings_of(typed_in: str) -> list[str]:
 
 def concept_name(uri: str) -> str:
     """Return the name in a concept's URI: `/c/en/machine_gun` gives `machine gun`."""
-    return uri.split("/")[3].replace("_", " ")
+    return uri.split("/", 3)[3].replace("_", " ")
 
 
 class Triple(NamedTuple):
@@ -119,7 +139,7 @@ class Candidate:
     proposed: list[str] = field(default_factory=list)
     #: The graph model's own number. A reviewer's correction has none.
     score: float | None = None
-    #: `stated` if its first evidence says so, and `inferred` if that only has both ends.
+    #: `stated` if its first evidence says so, `given` if a user did, and else `inferred`.
     basis: str = INFERRED
     #: The source of each text in `evidence`, or None for one that release 0.1.0 stored.
     sources: list[EvidenceSource | None] = field(default_factory=list)

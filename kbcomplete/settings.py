@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Self, TypedDict
 
 from kbcomplete.errors import InputError, not_utf8
-from kbcomplete.facts import STATED, checked_basis
+from kbcomplete.facts import INFERRED, STATED, checked_basis
 from kbcomplete.util.folders import StrPath
 
 MOST_HOPS = 3
@@ -111,6 +111,19 @@ class ModelSettings:
         )
 
     @property
+    def as_options(self) -> str:
+        """Return the options of a command that asks for these settings."""
+        names = {
+            "hops": "hops",
+            "neighbours": "neighbours",
+            "seed": "seed",
+            "vectors": "vectors",
+            "network": "model",
+        }
+        changed = [name for name in names if getattr(self, name) != getattr(ModelSettings, name)]
+        return " ".join(f"--{names[name]} {getattr(self, name)}" for name in changed)
+
+    @property
     def is_paper(self) -> bool:
         return self.network == "paper"
 
@@ -157,7 +170,7 @@ class Selection:
     def __post_init__(self) -> None:
         if self.most < 1 or not 0 <= (self.min_confidence or 0) <= 1:
             raise InputError("top must be at least 1, and min_confidence between 0 and 1.")
-        if checked_basis(self.basis) == STATED and self.unfiltered:
+        if checked_basis(self.basis, (STATED, INFERRED)) == STATED and self.unfiltered:
             raise InputError(
                 "A raw ranking reads no statements. Leave out --unfiltered or --basis."
             )

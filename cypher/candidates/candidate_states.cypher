@@ -1,10 +1,11 @@
 // Return the triple, status, scores and support of every candidate, as columns.
 CALL () { MATCH (run:KbcRun {network: 'paper'}) RETURN collect(run.id) AS paper_runs }
 MATCH (head:Concept)-[c:CANDIDATE]->(tail:Concept)
-// Three kinds of decision are not feedback on the model: a correction, which it did not propose; a
+// Three kinds of decision are not feedback on the model: one on a fact that it did not propose; a
 // decision that selected candidates by their confidence, as an audit does; and `redundant`.
 WITH head, c, tail, coalesce(coalesce(c.scored_by, c.run) IN paper_runs, false) AS by_paper,
-     coalesce(c.recorded = c.status, false) AND c.status <> 'redundant' AND c.corrects IS NULL AND NOT coalesce(COLLECT {
+     coalesce(c.recorded = c.status, false) AND c.status <> 'redundant' AND c.corrects IS NULL
+     AND c.by_hand IS NULL AND NOT coalesce(COLLECT {
   MATCH (d:KbcDecision {key: c.key}) WHERE d.undone IS NULL
   RETURN d.by_confidence ORDER BY d.revision DESC LIMIT 1
 }[0], false) AS is_feedback

@@ -1,5 +1,5 @@
 // Create pending candidates. With `careful`, keys that exist already are skipped.
-// Parameters: run, careful; ends (URIs); parallel lists: keys, heads and tails (indices into ends),
+// Parameters: run, careful; basis (null unless all have the same); ends (URIs); parallel lists: keys, heads and tails (indices into ends),
 // relations, confidences, scores, verdicts, stated_estimates, scored_on, supports, corpora,
 // evidence, sources, paths
 // The first write locks the schema node, as reviewers could otherwise deadlock with this query.
@@ -12,7 +12,7 @@ WITH i, ends[$heads[i]] AS head, ends[$tails[i]] AS tail
 CREATE (head)-[:CANDIDATE {
   key: $keys[i], relation: $relations[i], status: 'pending', run: $run,
   confidence: $confidences[i], score: $scores[i], verdict: $verdicts[i], scored_on: $scored_on[i],
-  basis: CASE WHEN $stated_estimates[i] IS NULL THEN 'inferred' ELSE 'stated' END,
+  basis: coalesce($basis, CASE WHEN $stated_estimates[i] IS NULL THEN 'inferred' ELSE 'stated' END),
   stated_estimate: $stated_estimates[i], sources: $sources[i],
   support: $supports[i], corpora: $corpora[i], paths: $paths[i], evidence: $evidence[i]
 }]->(tail)

@@ -32,10 +32,10 @@ WITH c, i, [n IN range(0, size(evidence) - 1) | [evidence[n], coalesce(c.sources
      [n IN range(0, size($evidence[i]) - 1) | [$evidence[i][n], coalesce($sources[i][n], 'null')]] AS new,
      evidence, c.stated_estimate IS NULL AND $stated_estimates[i] IS NOT NULL AS is_now_stated
 // The first evidence of a stated candidate must be a text that states it.
-WITH c, i, CASE WHEN is_now_stated THEN new + [one IN old WHERE NOT one[0] IN $evidence[i]]
+WITH c, i, is_now_stated, CASE WHEN is_now_stated THEN new + [one IN old WHERE NOT one[0] IN $evidence[i]]
                 ELSE old + [one IN new WHERE NOT one[0] IN evidence] END[..$most_evidence] AS quotes
 SET c += {
-  basis: CASE WHEN coalesce($stated_estimates[i], c.stated_estimate) IS NULL THEN 'inferred' ELSE 'stated' END,
+  basis: CASE WHEN is_now_stated THEN 'stated' ELSE coalesce(c.basis, 'inferred') END,
   stated_estimate: coalesce($stated_estimates[i], c.stated_estimate),
   confidence: $confidences[i], score: $scores[i], verdict: $verdicts[i], scored_on: $scored_on[i],
   support: $supports[i], corpora: $corpora[i], paths: coalesce($paths[i], c.paths),

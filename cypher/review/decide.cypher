@@ -1,6 +1,8 @@
-// Decide on candidates, or take decisions back. Every way of reviewing runs this.
+// Decide on candidates, or take decisions back. Every way of reviewing runs this, and then
+// drop_facts, make_facts and settle_ends in the same transaction.
 // Parameters: given, a map of
-//   verdicts: maps of key and status; optionally was, note, by_confidence, audit, correction, again
+//   verdicts: maps of key and status; optionally was, note, by_confidence, audit, correction, again,
+//     removes
 //   undo: maps of key and batch. With no key, the rest of that interrupted batch is dropped
 //   reviewer; batch: an id, so that a retry changes nothing
 // Planning takes a second, so the plan is kept, and hints make it right at any size. Neo4j would
@@ -38,7 +40,8 @@ CALL (verdicts, undo, reviewer, batch, revision) {
     CREATE (:KbcDecision {
       key: c.key, head: head.name, relation: c.relation, tail: tail.name, status: verdict.status,
       reviewer: reviewer, at: datetime(), note: verdict.note, by_confidence: verdict.by_confidence,
-      audit: verdict.audit, correction: verdict.correction, batch: batch, revision: revision
+      audit: verdict.audit, correction: verdict.correction, removes: verdict.removes,
+      batch: batch, revision: revision
     }))
   RETURN head, c, tail, applies
   UNION ALL
@@ -61,93 +64,15 @@ CALL (c) {
   WHERE decision.undone IS NULL
   RETURN decision ORDER BY decision.revision DESC LIMIT 1
 }
-WITH head, c, tail, applies, batch, decision, coalesce(decision.status, 'pending') AS status
+WITH head, c, tail, applies, batch, decision, coalesce(decision.status, 'pending') AS status, COLLECT {
+  // A removal holds until the fact is accepted again.
+  MATCH (binding:KbcDecision {key: c.key}) USING INDEX binding:KbcDecision(key)
+  WHERE binding.undone IS NULL AND (binding.removes OR binding.status = 'accepted')
+  RETURN binding.removes ORDER BY binding.revision DESC LIMIT 1
+}[0] AS removed
 FOREACH (_ IN CASE WHEN applies THEN [1] END |
-  SET c.status = status, c.recorded = nullIf(status, 'pending'))
-WITH head, c, tail, applies, status, {
-  key: c.key, head: head.name, relation: c.relation, tail: tail.name, status: c.status,
-  reviewer: decision.reviewer, at: left(toString(decision.at), 19) + 'Z',
-  ours: coalesce(decision.batch = batch, false)
-} AS standing, decision IS NULL AND c.corrects IS NOT NULL AS needless, decision.audit AS audit
-
-// 3. Add or delete the fact, which is in the graph only while the candidate is accepted.
-CALL (head, c, tail, applies, status) {
-  MATCH (head)-[fact {key: c.key, mined: true}]->(tail)
-  WHERE applies AND status <> 'accepted'
-  DELETE fact
-}
-CALL (head, c, tail, applies, status) {
-  UNWIND [x IN [1] WHERE applies AND status = 'accepted'] AS _
-  WITH head, c, tail
-  WHERE NOT EXISTS {
-    MATCH (head)-[fact]-(tail)
-    WHERE type(fact) = c.relation AND (startNode(fact) = head OR c.relation IN [
-      'LocatedNear', 'Synonym', 'Antonym', 'DistinctFrom', 'SimilarTo', 'EtymologicallyRelatedTo', 'RelatedTo'
-    ])
-  }
-  // Every type is spelled out, since a dynamic type makes edges of the wrong type in early 5.26.
-  WITH head, c, tail, c.key AS key
-  FOREACH (type IN [c.relation] |
-    FOREACH (_ IN CASE type WHEN 'IsA' THEN [1] END | CREATE (head)-[:IsA {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'PartOf' THEN [1] END | CREATE (head)-[:PartOf {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'HasA' THEN [1] END | CREATE (head)-[:HasA {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'UsedFor' THEN [1] END | CREATE (head)-[:UsedFor {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'CapableOf' THEN [1] END | CREATE (head)-[:CapableOf {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'AtLocation' THEN [1] END | CREATE (head)-[:AtLocation {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'Causes' THEN [1] END | CREATE (head)-[:Causes {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'HasSubevent' THEN [1] END | CREATE (head)-[:HasSubevent {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'HasFirstSubevent' THEN [1] END | CREATE (head)-[:HasFirstSubevent {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'HasLastSubevent' THEN [1] END | CREATE (head)-[:HasLastSubevent {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'HasPrerequisite' THEN [1] END | CREATE (head)-[:HasPrerequisite {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'HasProperty' THEN [1] END | CREATE (head)-[:HasProperty {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'MotivatedByGoal' THEN [1] END | CREATE (head)-[:MotivatedByGoal {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'ObstructedBy' THEN [1] END | CREATE (head)-[:ObstructedBy {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'Desires' THEN [1] END | CREATE (head)-[:Desires {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'CreatedBy' THEN [1] END | CREATE (head)-[:CreatedBy {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'SymbolOf' THEN [1] END | CREATE (head)-[:SymbolOf {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'DefinedAs' THEN [1] END | CREATE (head)-[:DefinedAs {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'MannerOf' THEN [1] END | CREATE (head)-[:MannerOf {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'LocatedNear' THEN [1] END | CREATE (head)-[:LocatedNear {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'CausesDesire' THEN [1] END | CREATE (head)-[:CausesDesire {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'MadeOf' THEN [1] END | CREATE (head)-[:MadeOf {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'ReceivesAction' THEN [1] END | CREATE (head)-[:ReceivesAction {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'InstanceOf' THEN [1] END | CREATE (head)-[:InstanceOf {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'Entails' THEN [1] END | CREATE (head)-[:Entails {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'NotDesires' THEN [1] END | CREATE (head)-[:NotDesires {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'NotUsedFor' THEN [1] END | CREATE (head)-[:NotUsedFor {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'NotCapableOf' THEN [1] END | CREATE (head)-[:NotCapableOf {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'NotHasProperty' THEN [1] END | CREATE (head)-[:NotHasProperty {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'FormOf' THEN [1] END | CREATE (head)-[:FormOf {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'Synonym' THEN [1] END | CREATE (head)-[:Synonym {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'Antonym' THEN [1] END | CREATE (head)-[:Antonym {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'DistinctFrom' THEN [1] END | CREATE (head)-[:DistinctFrom {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'SimilarTo' THEN [1] END | CREATE (head)-[:SimilarTo {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'DerivedFrom' THEN [1] END | CREATE (head)-[:DerivedFrom {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'HasContext' THEN [1] END | CREATE (head)-[:HasContext {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'EtymologicallyDerivedFrom' THEN [1] END | CREATE (head)-[:EtymologicallyDerivedFrom {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'EtymologicallyRelatedTo' THEN [1] END | CREATE (head)-[:EtymologicallyRelatedTo {key: key}]->(tail))
-    FOREACH (_ IN CASE type WHEN 'RelatedTo' THEN [1] END | CREATE (head)-[:RelatedTo {key: key}]->(tail))
-  )
-  WITH head, c, tail
-  MATCH (head)-[fact {key: c.key}]->(tail)
-  WHERE type(fact) = c.relation
-  SET fact.mined = true, fact.weight = 1.0, fact.dataset = '/d/kbcomplete', fact.license = 'cc:by-sa/4.0'
-}
-CALL (head, c, tail, applies, audit) {
-  MATCH (head)-[fact {key: c.key, mined: true}]->(tail)
-  WHERE applies
-  SET fact.audit = audit
-}
-
-// 4. Label the concepts without facts as Proposed. Delete a candidate that a correction added once
-// all its decisions are undone.
-CALL (head, tail, applies) {
-  UNWIND [end IN [head, tail] WHERE applies] AS end
-  WITH end, COUNT { (end)--() } = COUNT { (end)-[:CANDIDATE]-() } AS bare
-  FOREACH (_ IN CASE WHEN bare AND NOT end:Proposed THEN [1] END | SET end:Proposed)
-  FOREACH (_ IN CASE WHEN end:Proposed AND NOT bare THEN [1] END | REMOVE end:Proposed)
-}
-FOREACH (_ IN CASE WHEN applies AND needless THEN [1] END | DELETE c)
-RETURN standing.key AS key, standing.head AS head, standing.relation AS relation,
-       standing.tail AS tail, standing.status AS status, standing.reviewer AS reviewer,
-       standing.at AS at, standing.ours AS ours
+  SET c.status = status, c.recorded = nullIf(status, 'pending'), c.removed = removed)
+RETURN c.key AS key, head.name AS head, c.relation AS relation, tail.name AS tail,
+       c.status AS status,
+       decision.reviewer AS reviewer, left(toString(decision.at), 19) + 'Z' AS at,
+       coalesce(decision.batch = batch, false) AS ours, applies

@@ -1,6 +1,6 @@
 // Count candidates by status, with the acceptance rate: in all, by confidence and by relation.
 MATCH ()-[c:CANDIDATE]->()
-WHERE c.corrects IS NULL
+WHERE c.corrects IS NULL AND c.by_hand IS NULL
 WITH c.relation AS relation, c.status AS status, count(*) AS number,
      toInteger(CASE WHEN c.confidence >= 1 THEN 9 ELSE floor(c.confidence * 10) END) AS tenth
 UNWIND [

@@ -19,4 +19,4 @@ CALL (concept, i, has_audit) {
   ORDER BY mixed * mixed % 2147483647, id, type
   LIMIT $cap
 }
-RETURN collect((i * 4294967296 + id) * 256 + type) AS edges
+RETURN collect((i * 4294967296 + id) * 2048 + type) AS edges

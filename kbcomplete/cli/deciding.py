@@ -30,6 +30,23 @@ def decision_command(name: str, description: str) -> click.Command:
     return command
 
 
+def editing_command(name: str, description: str) -> click.Command:
+    """Build `kbc add` or `kbc remove`, which calls the library's function of that `name`."""
+
+    @click.command(name, help=description)
+    @click.argument("fact", nargs=3, metavar="HEAD RELATION TAIL")
+    @click.option("--note", metavar="TEXT", help="Kept with the decision.")
+    @reviewer_option
+    @with_graph
+    def command(graph: "kbcomplete.Graph", fact: tuple[str, ...], **options: Any) -> None:
+        outcome = getattr(kbcomplete, name)(graph, *fact, **options)
+        (one,), done = outcome.changed or outcome.unchanged, "added" if name == "add" else "removed"
+        when = f"is {done}" if outcome.changed else f"was {done} already"
+        click.echo(printable(f"{one.key} ({one.head} {one.relation} {one.tail}) {when}."))
+
+    return command
+
+
 def decide(call: Callable[..., "kbcomplete.Outcome"], *arguments: Any, **options: Any) -> None:
     """Make a batch of decisions by `call`, and say what became of them."""
     try:

@@ -18,9 +18,10 @@ from kbcomplete.cli.printing import note
 @click.argument("file")
 @click.option(
     "--format",
-    type=click.Choice(["conceptnet", "jsonl", "csv", "xlsx", "ntriples"]),
+    type=click.Choice(["conceptnet", "jsonl", "csv", "tsv", "xlsx", "ntriples"]),
     help="[default: by the name's ending]",
 )
+@click.option("--all", is_flag=True, help="Every fact of the graph, as a table for `kbc load`.")
 @status_option("accepted")
 @filter_options()
 @force_option
@@ -33,7 +34,9 @@ def command(graph: "kbcomplete.Graph", file: str, **options: Any) -> None:
     \b
     kbc export facts.tsv
     kbc export queue.xlsx --status pending
+    kbc export graph.csv --all
     """
     count = kbcomplete.export(graph, file, **options)
     kind = {"accepted": "accepted facts", "all": "candidates"}.get(options["status"])
+    kind = "facts" if options["all"] else kind
     note(f"Wrote {count:,} {kind or options['status'] + ' candidates'} to {file}.")

@@ -3,9 +3,8 @@
 import click
 
 import kbcomplete
-from kbcomplete.cli.options import with_graph
-from kbcomplete.cli.printing import note, same_graph
-from kbcomplete.util.plain_text import printable
+from kbcomplete.cli.options import share_database_option, with_graph
+from kbcomplete.cli.printing import note, print_load, same_graph
 
 
 @click.command("load-conceptnet")
@@ -18,7 +17,7 @@ from kbcomplete.util.plain_text import printable
     show_default=True,
     help="Keep facts with both ends in these languages. Repeatable.",
 )
-@click.option("--share-database", is_flag=True, help="Load into a database that holds other data.")
+@share_database_option
 @with_graph
 def command(
     graph: "kbcomplete.Graph", source: str | None, languages: tuple[str, ...], share_database: bool
@@ -33,11 +32,5 @@ def command(
     report = kbcomplete.load_conceptnet(
         graph, source, languages=languages, share_database=share_database
     )
-    way = "Neo4j's importer" if report.method == "importer" else "Bolt"
-    lines = [
-        f"Loaded {report.facts:,} facts ({report.new_facts:,} new) about {report.concepts:,} "
-        f"concepts from the {report.rows:,} rows of {report.source}, through {way}.",
-        *(f"Skipped {count:,} rows: {reason}." for reason, count in report.skipped.items()),
-    ]
-    click.echo(printable("\n".join(lines)))
+    print_load(report)
     note(f"Next: {same_graph('mine')} --corpus captions.jsonl")

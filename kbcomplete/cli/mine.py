@@ -15,11 +15,9 @@ from kbcomplete.cli.options import (
     relation_option,
     with_graph,
 )
-from kbcomplete.cli.printing import note, print_candidates, same_graph
+from kbcomplete.cli.printing import note, print_queue, same_graph
 from kbcomplete.facts import STATED
 from kbcomplete.settings import DEFAULT_MIN_CONFIDENCE, DEFAULT_MIN_SCORE, RAW_TOP
-
-_ROWS_IN_TABLE = 20
 
 
 @click.command("mine")
@@ -75,8 +73,7 @@ def command(graph: "kbcomplete.Graph", table_format: str, **options: Any) -> Non
 
 
 def show_result(result: "kbcomplete.MiningResult", table_format: str) -> None:
-    shown = result.candidates[:_ROWS_IN_TABLE] if table_format == "table" else result.candidates
-    print_candidates(shown, table_format)
+    print_queue(result.candidates, table_format)
     stated = sum(one.basis == STATED for one in result.candidates)
     note(
         f"Found {len(result.candidates):,} candidates ({stated:,} stated) in "

@@ -59,13 +59,16 @@ seed_option = click.option(
     "--seed", type=click.IntRange(0), default=ModelSettings.seed, show_default=True
 )
 basis_option = click.option(
-    "--basis", type=click.Choice(BASES), help="Only what the text states, or only what is inferred."
+    "--basis", type=click.Choice(BASES), help="Only what is stated, inferred or given."
 )
 reviewer_option = click.option(
     "--reviewer", metavar="NAME", help="Who decides.  [default: KBC_REVIEWER, or your login name]"
 )
 force_option = click.option(
     "--force", is_flag=True, help="Replace an output file that this command did not write."
+)
+share_database_option = click.option(
+    "--share-database", is_flag=True, help="Load into a database that holds other data."
 )
 overrule_option = click.option("--overrule", is_flag=True, help="Also change earlier decisions.")
 

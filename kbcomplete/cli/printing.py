@@ -11,12 +11,13 @@ from typing import Any
 
 import click
 
+import kbcomplete
 from kbcomplete.facts import Candidate
 from kbcomplete.util.plain_text import as_row, cell_text, printable, write_csv
 
 Row = Mapping[str, Any]
 
-_NARROWEST_WRAP = 40
+_NARROWEST_WRAP, _ROWS_IN_TABLE = 40, 20
 
 
 def note(text: str) -> None:
@@ -57,6 +58,26 @@ def print_candidates(candidates: Iterable[Candidate], table_format: str) -> None
             map(_at_a_glance, rows),
         )
     print_rows(columns, rows, table_format)
+
+
+def print_queue(candidates: Sequence[Candidate], table_format: str) -> None:
+    """Print a run's candidates. A table has only the best."""
+    print_candidates(
+        candidates[:_ROWS_IN_TABLE] if table_format == "table" else candidates, table_format
+    )
+
+
+def print_load(report: "kbcomplete.LoadReport") -> None:
+    way = "Neo4j's importer" if report.method == "importer" else "Bolt"
+    lines = [
+        f"Loaded {report.facts:,} facts ({report.new_facts:,} new) about {report.concepts:,} "
+        f"concepts from the {report.rows:,} rows of {report.source}, through {way}.",
+        *(f"Skipped {count:,} rows: {reason}." for reason, count in report.skipped.items()),
+    ]
+    if added := report.new_relations:
+        names = textwrap.shorten(", ".join(added), 300, placeholder=" ...")
+        lines.append(f"Created {len(added):,} relations, which `kbc relations` shows: {names}")
+    click.echo(printable("\n".join(lines)))
 
 
 def _at_a_glance(row: dict[str, Any]) -> dict[str, Any]:

@@ -2,7 +2,9 @@
 
 import itertools
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,11 +14,13 @@ from kbcomplete.corpus.readers.field_names import layout_of, listed, plain
 from kbcomplete.corpus.readers.json_values import json_values
 from kbcomplete.corpus.readers.rows import Row
 from kbcomplete.corpus.readers.tables import table_rows
+from kbcomplete.corpus.words import word_set
 from kbcomplete.errors import InputError
-from kbcomplete.facts import Triple
+from kbcomplete.facts import Triple, checked_name
 from kbcomplete.relations import RELATIONS
 from kbcomplete.util.files import read_blocks, text_lines
 from kbcomplete.util.folders import StrPath
+from kbcomplete.util.plain_text import unguarded
 
 #: A file's path, a pandas DataFrame, or rows in memory: mappings, triples or candidates.
 TripleSource = StrPath | Iterable[Any]
@@ -29,7 +33,13 @@ _HEADERS = (
     ("subject", "relation", "object"),
     ("start", "relation", "end"),
 )
-_NUMBERED = ("1", "2", "3")
+_NAME_HEADERS = (("id", "name"), ("id", "label"), ("entity", "name"), ("entityid", "name"))
+#: A first row with one of these in its second column is a header, whatever its other names are.
+_RELATION_HEADINGS = word_set(
+    "relation rel r relationship relationtype predicate pred p property edge link type label"
+)
+#: A first row with these at both ends is a header too, but of columns in some other order.
+_HEADINGS = _RELATION_HEADINGS.union(*_HEADERS, ("source", "target", "from", "to"))
 _RELATION_NAMES = frozenset(map(plain, RELATIONS.numbers))
 _NO_COLUMNS = "it needs the columns head, relation and tail."
 
@@ -41,6 +51,17 @@ class TripleRow(NamedTuple):
     triple: Triple
     #: All the row's cells, by the plain forms of their columns' names.
     cells: dict[str, Any]
+
+    @property
+    def place(self) -> str:
+        return f"line {self.location}" if isinstance(self.location, int) else self.location
+
+
+class Naming(NamedTuple):
+    """The name for an id, and its description or an empty string."""
+
+    name: str
+    description: str
 
 
 class _Table(Source):
@@ -61,7 +82,7 @@ def read_triples(source: TripleSource) -> list[TripleRow]:
     """Return the rows of a table in their order, and refuse one that lacks the three columns."""
     try:
         if isinstance(source, str | os.PathLike):
-            rows = _file_rows(os.fspath(source))
+            rows = _file_rows(os.fspath(source), _HEADERS, _triples_without_header)
         else:
             records = source.to_dict("records") if hasattr(source, "to_dict") else source
             rows = [_row_of(one, f"row {number}") for number, one in enumerate(records, 1)]
@@ -70,9 +91,54 @@ def read_triples(source: TripleSource) -> list[TripleRow]:
         raise InputError(f"{source_label(source)}, {error}") from error
 
 
-def _file_rows(path: str) -> list[Row]:
-    table, suffix = _Table(path, Fields(_HEADERS[0])), formats.format_suffix(Path(path))
+def read_names(file: StrPath) -> dict[str, Naming]:
+    """Read a table of id, name and optionally description, with or without a header."""
+    found: dict[str, Naming] = {}
+    try:
+        for location, fields, *_ in _file_rows(
+            os.fspath(file), _NAME_HEADERS, _names_without_header
+        ):
+            by_name = {plain(name): _text(value, location) for name, value in fields.items()}
+            header = next((one for one in _NAME_HEADERS if by_name.keys() >= set(one)), None)
+            if not header:
+                raise Malformed(
+                    location, f"it needs the columns id and name. It has {listed(fields)}."
+                )
+            key, name = (by_name[one] for one in header)
+            text = next(filter(None, map(by_name.get, ("description", "definition", "gloss"))), "")
+            try:
+                naming = Naming(checked_name(name or key), text)
+            except InputError as error:
+                raise Malformed(location, str(error)) from error
+            if found.setdefault(key, naming).name != naming.name:
+                raise Malformed(location, f"the id {key!r} has another name further up.")
+    except Malformed as error:
+        raise InputError(f"{source_label(file)}, {error}") from error
+    return found
+
+
+def cell(row: TripleRow, *names: str) -> str:
+    """Return the text in the first of these optional columns that the row fills."""
+    return next((text for name in names for text in cells(row, name)), "")
+
+
+def cells(row: TripleRow, name: str) -> list[str]:
+    """Return the texts in an optional column, which JSON and Parquet can fill with a list."""
+    value = row.cells.get(name)
+    values = [] if value is None else value if isinstance(value, list) else [value]
+    texts = (
+        _text(str(one) if isinstance(one, list | dict) else one, row.location) for one in values
+    )
+    return list(filter(None, texts))
+
+
+def _file_rows(
+    path: str, headers: Sequence[tuple[str, ...]], without_header: Callable[[list[Row]], list[Row]]
+) -> list[Row]:
+    """Read a table under each of the possible `headers` in turn, and then as one that has none."""
+    table, suffix = _Table(path, Fields(headers[0])), formats.format_suffix(Path(path))
     content = b"".join(read_blocks(path, table.label))
+    read: Callable[[Source], Iterator[Row]]
     if formats.is_parquet(suffix, content):
         from kbcomplete.corpus.readers.parquet import parquet_records
 
@@ -81,40 +147,57 @@ def _file_rows(path: str) -> list[Row]:
     if formats.is_workbook(suffix, content):
         from kbcomplete.corpus.readers.workbooks import workbook_tables
 
-        return _below_a_header(
-            path, lambda one: (row for _, rows in workbook_tables(content, one) for row in rows)
+        def read(one: Source) -> Iterator[Row]:
+            return (row for _, rows in workbook_tables(content, one) for row in rows)
+    else:
+        decoded = text_lines(iter([content]), table.label, formats.LONGEST_JSON_LINE)
+        lines = list(
+            itertools.dropwhile(lambda line: not line[1].strip(), formats.numbered(decoded))
         )
-    decoded = text_lines(iter([content]), table.label, formats.LONGEST_JSON_LINE)
-    lines = list(itertools.dropwhile(lambda line: not line[1].strip(), formats.numbered(decoded)))
-    if not lines:
-        raise InputError(f"{table.label} is empty.")
-    if formats.is_json(suffix, lines[0][1].strip()):
-        return [row for one in json_values(iter(lines), table) for row in _json_rows(*one)]
-    return _below_a_header(path, lambda one: table_rows(iter(lines), one))
+        if not lines:
+            raise InputError(f"{table.label} is empty.")
+        if formats.is_json(suffix, lines[0][1].strip()):
+            return [row for one in json_values(iter(lines), table) for row in _json_rows(*one)]
 
+        def read(one: Source) -> Iterator[Row]:
+            return table_rows(iter(lines), one)
 
-def _below_a_header(path: str, read: Callable[[Source], Iterator[Row]]) -> list[Row]:
-    """Read a table under each of the possible headers in turn, and then as one that has none.
-
-    Without a header, the first row must have a relation of ConceptNet in its second or its first
-    column. Otherwise a header with unknown names would be taken for a triple.
-    """
-    for names in _HEADERS:
-        try:
+    for names in headers:
+        with suppress(NoCaptions):
             return list(read(_Table(path, Fields(names))))
-        except NoCaptions:
-            continue
-    rows = read(_Table(path, Fields(_NUMBERED)))
-    first = next(rows, Row(1, {}))
-    for relation, head in (("2", "1"), ("1", "2")):
-        name = plain(first.fields.get(relation, "").removeprefix("/r/"))
-        if "3" in first.fields and name in _RELATION_NAMES:
-            roles = dict(zip((head, relation, "3"), _HEADERS[0], strict=True))
-            return [
-                Row(row.location, {roles.get(key, key): cell for key, cell in row.fields.items()})
-                for row in (first, *rows)
-            ]
-    raise Malformed(first.location, f"{_NO_COLUMNS} It has {listed(first.fields.values())}.")
+    numbers = tuple(str(number + 1) for number in range(len(headers[0])))
+    return without_header(list(read(_Table(path, Fields(numbers)))))
+
+
+def _triples_without_header(rows: list[Row]) -> list[Row]:
+    """Name the numbered columns of a table whose header, if it has one, is not a known one.
+
+    The relation is in the second column, or in the first if that has ConceptNet's throughout.
+    """
+    first = rows[0] if rows else Row(1, {})
+    names = [plain(text) for text in first.fields.values()]
+    if len(names) < 3 or (names[1] not in _RELATION_HEADINGS and {names[0], names[2]} <= _HEADINGS):
+        raise Malformed(first.location, f"{_NO_COLUMNS} It has {listed(first.fields.values())}.")
+    if names[1] in _RELATION_HEADINGS:
+        return _renamed(rows[1:], [*_HEADERS[0], *names[3:]])
+    if first.fields["1"].startswith("/a/["):
+        return _renamed(rows, ["assertion", "relation", "head", "tail"])
+    opening = [
+        [plain(text.removeprefix("/r/")) for text in row.fields.values()] for row in rows[:20]
+    ]
+    is_first = names[1] not in _RELATION_NAMES and all(one[0] in _RELATION_NAMES for one in opening)
+    ends = ["relation", "head", "tail"] if is_first else _HEADERS[0]
+    is_weighed = re.fullmatch(r"[-+.,\de]*", first.fields.get("4", ""), re.IGNORECASE)
+    return _renamed(rows, [*ends, *["weight"] * bool(is_weighed), "source"])
+
+
+def _names_without_header(rows: list[Row]) -> list[Row]:
+    return _renamed(rows, ["id", "name", "description"])
+
+
+def _renamed(rows: list[Row], names: Sequence[str]) -> list[Row]:
+    """Give the first columns these names, and drop any others."""
+    return [Row(row.location, dict(zip(names, row.fields.values(), strict=False))) for row in rows]
 
 
 def _json_rows(line: int, value: Any) -> list[Row]:
@@ -153,4 +236,4 @@ def _text(value: Any, location: int | str) -> str:
     # A missing value is None, or NaN or NA where pandas wrote it.
     if value is None or (not isinstance(value, str) and str(value) in ("nan", "<NA>")):
         return ""
-    return str(value).encode(errors="replace").decode().strip()
+    return unguarded(str(value).encode(errors="replace").decode().strip())

@@ -13,6 +13,7 @@ from kbcomplete.device_check.text_models import TEXT_MODELS
 from kbcomplete.device_check.untrained import write_untrained_models
 from kbcomplete.errors import ModelError
 from kbcomplete.model.device import CPU, first_line, has_bfloat16, use_device
+from kbcomplete.training.graph_model.recorded_batches import BATCHES_FILE
 from kbcomplete.training.graph_model.stored import StoredModel, stored_models
 from kbcomplete.util.folders import StrPath, home_folder
 
@@ -105,7 +106,7 @@ def _lowest_cosine(found: list[torch.Tensor], expected: list[torch.Tensor]) -> f
 
 
 def _newest_model(home: Path) -> StoredModel:
-    models = list(stored_models(home))
+    models = [one for one in stored_models(home) if (one.folder / BATCHES_FILE).exists()]
     if not models:
         raise ModelError(
             f"There is no model in {home}. `kbc train`, `kbc mine` and `kbc demo` each leave "

@@ -74,9 +74,8 @@ def evaluate_judged(
 def _labels(rows: Sequence[TripleRow], name: str) -> Mask:
     for row in rows:
         if str(cell := row.cells.get("label")).strip().lower() not in _LABELS:
-            where = f"line {row.location}" if isinstance(row.location, int) else row.location
             problem = "it needs the column label" if cell is None else f"{cell!r:.60} is no label"
-            raise InputError(f"{name}, {where}: {problem}. Write 1 for true and 0 for false.")
+            raise InputError(f"{name}, {row.place}: {problem}. Write 1 for true and 0 for false.")
     return np.array([_LABELS[str(row.cells["label"]).strip().lower()] for row in rows], bool)
 
 

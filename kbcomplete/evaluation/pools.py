@@ -53,7 +53,7 @@ class PoolScorer:
 
     def __init__(self, inputs: ModelInputs, stored: StoredModel, names: Mapping[int, str]) -> None:
         graph, concepts = inputs.graph, inputs.corpus_concepts
-        model = Model(stored, stored.network(inputs.device), trained=True)
+        model = Model(stored, stored.network(inputs.device, inputs.relations), trained=True)
         known = index_facts(graph, concepts, inputs.relations)
         # Select every relation, with no threshold or limit. The untyped ones are dropped later.
         everything = Selection(2**62, 0.0, list(inputs.relations.numbers), unfiltered=False)

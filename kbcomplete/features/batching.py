@@ -57,6 +57,9 @@ class Batcher:
         concepts, ends = np.unique(self._ends[rows].T, return_inverse=True)
         fields = empty_fields(len(rows)) | self._sampled(concepts, view)
         fields |= self._features(rows) if self._features else {}
+        fields |= self.windows.tensors(
+            pairs if withheld is None else pairs.without_windows(withheld)
+        )
         return PairBatch(
             vectors=subgraph.vectors_on_device,
             degrees=torch.from_numpy(view.degrees[concepts]),
@@ -64,7 +67,6 @@ class Batcher:
             ends=torch.from_numpy(ends),
             statistics=torch.from_numpy(pairs.statistics()),
             **fields,
-            **self.windows.tensors(pairs if withheld is None else pairs.without_windows(withheld)),
         )
 
     def _sampled(self, concepts: Indices, view: MaskedView) -> dict[str, Any]:

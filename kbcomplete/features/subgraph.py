@@ -67,8 +67,8 @@ class Subgraph:
 
     @cached_property
     def adjacency(self) -> Adjacency:
-        arrays = map(self.on_device, (self.rows, self.edges, self.borrowed_edges))
-        return Adjacency(*arrays, relations=self.inputs.relations)
+        rows, own, borrowed = map(self.on_device, (self.rows, self.edges, self.borrowed_edges))
+        return Adjacency(rows, own, borrowed, self.inputs.relations)
 
     @cached_property
     def edge_cosines(self) -> torch.Tensor:

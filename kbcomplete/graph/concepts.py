@@ -1,13 +1,17 @@
 """Look up concepts in the graph by name, URI or id."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from kbcomplete.errors import InputError
-from kbcomplete.facts import Triple, concept_uri, spellings_of
+from kbcomplete.facts import Triple, concept_uri, spellings_of, uri_as_typed
 from kbcomplete.graph.connection import Graph
 from kbcomplete.util.queries import cypher
 from kbcomplete.util.sequences import batches
+
+_IDS_A_RANGE = 2000
 
 
 def ids_by_uri(graph: Graph, uris: Sequence[str]) -> dict[str, int]:
@@ -23,6 +27,50 @@ def resolve_names(graph: Graph, typed_in: Sequence[str]) -> list[str]:
     spelled = list(map(spellings_of, typed_in))
     ids = ids_by_uri(graph, [concept_uri(one) for one, other in spelled if one != other])
     return [one if concept_uri(one) in ids else other for one, other in spelled]
+
+
+def uris_meant(graph: Graph, typed_in: Sequence[str]) -> list[str]:
+    """Return the URI for each id, name or URI in a user's own facts.
+
+    A name stays as typed, unless the graph has it only without its hyphens or leading article.
+    """
+    uris = list(map(uri_as_typed, typed_in))
+    if graph.server and not graph.server.has_store:
+        return uris
+    plain = [re.sub(r"^(/c/en/)(an?|the)_", r"\1", uri).replace("-", "_") for uri in uris]
+    differing = [pair for pair in zip(uris, plain, strict=True) if pair[0] != pair[1]]
+    known = ids_by_uri(graph, [uri for pair in differing for uri in pair])
+    by_id = external_ids(graph, typed_in)
+    return [
+        by_id.get(text, other if other in known and uri not in known else uri)
+        for text, uri, other in zip(typed_in, uris, plain, strict=True)
+    ]
+
+
+def external_ids(graph: Graph, ids: Sequence[str], uris: Sequence[str] = ()) -> dict[str, str]:
+    """Return, by the id that a user's file gave it, the URI of each concept with such an id.
+
+    Only concepts that have one of these `ids` or `uris` are looked at.
+    """
+    found: dict[str, str] = {}
+    if not graph.server or graph.server.has_store:
+        for some_ids, some_uris in zip_longest(batches(ids), batches(uris), fillvalue=()):
+            columns = graph.read(cypher("concepts/external_ids"), ids=some_ids, uris=some_uris)[0]
+            found.update(zip(*columns, strict=True))
+    return found
+
+
+def described_concepts(graph: Graph) -> dict[str, tuple[str | None, str | None]]:
+    """Return the external id and the description, by URI, of each concept that has either."""
+    return {
+        uri: (one, text) for uri, one, text in graph.read(cypher("concepts/described_concepts"))
+    }
+
+
+def id_ranges(graph: Graph) -> Iterator[dict[str, int]]:
+    """Yield the `first` and `last` ids of ranges that cover all concepts, each for one query."""
+    for first in range(0, next_concept_id(graph), _IDS_A_RANGE):
+        yield {"first": first, "last": first + _IDS_A_RANGE - 1}
 
 
 def concept_ids(graph: Graph, names: Sequence[str]) -> list[int]:

@@ -12,8 +12,9 @@ from typing import Any, NamedTuple, TypedDict, TypeVar
 import neo4j
 
 from kbcomplete.errors import KbcError
-from kbcomplete.facts import concept_uri
+from kbcomplete.facts import Triple, concept_uri
 from kbcomplete.graph.connection import Graph, Result
+from kbcomplete.graph.decided_facts import settle_facts
 from kbcomplete.util.progress import log
 from kbcomplete.util.queries import cypher
 from kbcomplete.util.sequences import batches
@@ -45,6 +46,8 @@ class Verdict(TypedDict, total=False):
     correction: str
     #: Whether to record the verdict even if the candidate has that status already.
     again: bool
+    #: Whether a rejection also takes the fact out of the graph, and keeps it out.
+    removes: bool
 
 
 class Undo(TypedDict):
@@ -93,8 +96,9 @@ class Batch:
     ) -> list[Answer]:
         """Record verdicts and undo decisions within the transaction `work`."""
         given = {"reviewer": self.reviewer, "batch": self.id, "verdicts": verdicts, "undo": undo}
-        rows = work.run(cypher("review/decide"), given=given)
-        answers = [Answer(Standing(*standing), ours) for *standing, ours in rows]
+        rows = list(work.run(cypher("review/decide"), given=given))
+        settle_facts(work, [row["key"] for row in rows if row["applies"]])
+        answers = [Answer(Standing(*standing), ours) for *standing, ours, _ in rows]
         if undo:
             ends = {end for one, _ in answers for end in (one.head, one.tail)}
             work.run(cypher("concepts/delete_unused_concepts"), uris=list(map(concept_uri, ends)))
@@ -169,8 +173,21 @@ def _counts(done: int, items: Sequence[Any]) -> tuple[str, str]:
     return f"{done:,}", f"{len(items):,}"
 
 
+def candidate_by_hand(
+    work: neo4j.ManagedTransaction, fact: Triple, *, is_symmetric: bool, confidence: float
+) -> neo4j.Record:
+    """Return a fact's candidate, new or not, as `key`, `status`, `is_removed` and `is_fact`."""
+    head, _, tail = fact.uris
+    work.run(cypher("concepts/propose_concepts"), uris=[head, tail], names=fact[::2])
+    # A relation that has been made symmetric may have a candidate in either order.
+    keys = [fact.key, Triple(*fact[::-1]).key][: 1 + is_symmetric]
+    about = {"head": head, "relation": fact.relation, "tail": tail, "symmetric": is_symmetric}
+    found = work.run(cypher("review/add_by_hand"), about, keys=keys, confidence=confidence)
+    return found.single(strict=True)
+
+
 def plan_decisions(graph: Graph) -> None:
-    """Have the server plan its longest query now, which spares the first decision some seconds."""
+    """Find or create a candidate. Return its `key`, `status`, `is_removed` and `is_fact`."""
 
     class Rehearsed(Exception):
         """Rolls the transaction back."""

@@ -82,11 +82,12 @@ def withdraw(graph: Graph, run: str) -> int:
 
 
 def record_run(
-    graph: Graph, run: str, about: Mapping[str, object], corpus: str, documents: bytes
+    graph: Graph, run: str, about: Mapping[str, object], corpus: str = "", documents: bytes = b""
 ) -> None:
-    """Record a run with the properties `about`, and its corpus with the hashes of its documents."""
+    """Record a run with the properties `about`, and any corpus with the hashes of its documents."""
     graph.write(cypher("candidates/record_run"), id=run, properties=about)
-    graph.write(cypher("candidates/record_corpus"), id=corpus, documents=documents)
+    if corpus:
+        graph.write(cypher("candidates/record_corpus"), id=corpus, documents=documents)
 
 
 def corpus_documents(graph: Graph, corpora: Iterable[str]) -> dict[str, bytes]:
@@ -102,11 +103,18 @@ def propose_concepts(graph: Graph, names: Iterable[str]) -> None:
 
 
 def write_edges(
-    graph: Graph, edges: Sequence[Edge], run: str, *, are_new: bool, proposes: bool = True
+    graph: Graph,
+    edges: Sequence[Edge],
+    run: str,
+    *,
+    are_new: bool,
+    proposes: bool = True,
+    basis: str | None = None,
 ) -> None:
     """Create a run's candidates if they `are_new`, or else update them. No decision is changed.
 
     If `proposes` is false, the run only adds its evidence and scores to other runs' candidates.
+    A new candidate has the `basis`, which by default is stated if it has an estimate.
     """
     if not are_new:
         for columns in prefetch(map(_property_columns, batches(edges))):
@@ -121,7 +129,9 @@ def write_edges(
     # The edges are sorted by head, so that each transaction touches fewer concepts.
     parts = batches(sorted(edges, key=lambda edge: edge.triple.head))
     for columns in prefetch(_property_columns(part) | _triple_columns(part) for part in parts):
-        create = partial(graph.write, cypher("candidates/create_candidates"), run=run, **columns)
+        create = partial(
+            graph.write, cypher("candidates/create_candidates"), run=run, basis=basis, **columns
+        )
         try:
             create(careful=False)
         except ServerError as error:

@@ -12,9 +12,9 @@ from kbcomplete.relations import RELATIONS, Relation, RelationSet
 from kbcomplete.util.folders import DEMO_FOLDER
 from kbcomplete.util.queries import cypher
 
-SCHEMA_VERSION = 2
-#: With more, the product of two edge types would overflow the 16 bits that paths are joined in.
-MOST_RELATIONS = 90
+#: Version 3 only adds to version 2, so a graph of that is read as it is. `create_schema` migrates
+#: it, before anything is written that version 2 cannot hold.
+SCHEMA_VERSION, _OLDEST_VERSION = 3, 2
 
 
 @dataclass(frozen=True)
@@ -51,58 +51,54 @@ def graph_state(graph: Graph) -> GraphState:
     found = dict(graph.read(cypher("schema/schema_state"))[0].items())
     relations = RelationSet([*RELATIONS, *(Relation(**one) for one in found.pop("relations"))])
     state = GraphState(**found, store=store, relations=relations)
-    if len(relations) > MOST_RELATIONS:
-        raise GraphError(
-            f"The graph in {graph.description} records {len(relations)} relations, and kbc reads "
-            f"up to {MOST_RELATIONS}."
-        )
-    if state.version not in (None, SCHEMA_VERSION):
+    if state.version not in (None, _OLDEST_VERSION, SCHEMA_VERSION):
         raise GraphError(
             f"The graph in {graph.description} has schema version {state.version}, and this "
-            f"release reads version {SCHEMA_VERSION}. "
+            f"release reads versions {_OLDEST_VERSION} to {SCHEMA_VERSION}. "
             "Use the release that wrote it, or a later one."
         )
     return state
 
 
-def _state_if_any(graph: Graph) -> GraphState | None:
+def state_if_any(graph: Graph) -> GraphState | None:
     """Return the graph's state, or None, without starting it, if a managed server has no store."""
     return None if graph.server and not graph.server.has_store else graph_state(graph)
 
 
 def relations_of(graph: Graph) -> RelationSet:
     """Return the graph's relations. A graph that holds nothing yet has ConceptNet's."""
-    state = _state_if_any(graph)
+    state = state_if_any(graph)
     return state.relations if state else RELATIONS
 
 
 def record_relations(graph: Graph, relations: RelationSet) -> None:
     """Record those of `relations` that come after ConceptNet's."""
-    numbered = [asdict(one) | {"number": number} for number, one in enumerate(relations)]
-    if added := numbered[len(RELATIONS) :]:
-        graph.write(cypher("schema/record_relations"), relations=added)
+    if own := list(map(asdict, relations.own)):
+        graph.write(cypher("schema/record_relations"), relations=own, first=len(RELATIONS))
 
 
 def is_loaded(graph: Graph) -> bool:
     """Say whether at least one load into the graph has finished."""
-    state = _state_if_any(graph)
+    state = state_if_any(graph)
     return bool(state and state.loads)
 
 
 def require_loaded(graph: Graph) -> GraphState:
     """Return the state of a graph that holds facts and no half-loaded file. Nothing is written."""
-    state = _state_if_any(graph)
+    state = state_if_any(graph)
     if state and state.unfinished:
         raise GraphError(
             f"The load of {state.unfinished[0]} into {graph.description} has not finished. "
-            "Run `kbc load-conceptnet` on that file again. If it cannot finish, this Cypher "
+            "Load that file again. If it cannot finish, this Cypher "
             "settles for what was loaded: MATCH (l:KbcLoad) SET l.finished = true"
         )
-    if not state or not state.loads:
+    if not state or not (state.loads or (state.version and state.candidates)):
         demo = graph.home / DEMO_FOLDER
         raise GraphError(
-            f"There is no ConceptNet in {graph.description} yet. Run `kbc load-conceptnet` first."
-            + f" For the demo's graph, add --home {shlex.quote(str(demo))}" * demo.is_dir()
+            f"There are no facts in {graph.description} yet. Run `kbc load-conceptnet` first, or "
+            "`kbc load` for your own."
+            + f" For the demo's graph, add --home {shlex.quote(str(demo))}"
+            * demo.is_dir()
         )
     return state
 
@@ -111,6 +107,16 @@ def require_up_to_date(graph: Graph) -> GraphState:
     """Require a loaded graph, record the statuses set by plain Cypher, and return the state."""
     state = require_loaded(graph)
     return graph_state(graph) if adopt_edits(graph) else state
+
+
+def open_for_edits(graph: Graph) -> None:
+    """Make a graph that may still be empty ready for a fact by hand."""
+    state = graph_state(graph)
+    require_ours(graph, state, share_database=False)
+    if state.version != SCHEMA_VERSION:
+        create_schema(graph)
+    if state.concepts or state.unfinished:
+        require_up_to_date(graph)
 
 
 def require_unchanged(graph: Graph, before: GraphState) -> None:

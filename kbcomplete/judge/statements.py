@@ -4,14 +4,13 @@ Statements have no articles, as ConceptNet's phrases have none and a wrong one c
 The worked examples in the prompt are written in the same way, so the model expects that.
 """
 
-import re
 from typing import NamedTuple
 
 import simplemma
 
 from kbcomplete.corpus.words import lemma
 from kbcomplete.facts import Triple
-from kbcomplete.relations import RELATIONS, RelationSet
+from kbcomplete.relations import RELATIONS, RelationSet, spelled_out
 
 #: Every statement follows this text. Changing it, or any wording below, means fitting the probe
 #: again with `scripts/fit_judge.py`.
@@ -90,8 +89,7 @@ def _wording(relation: str, relations: RelationSet) -> str:
     """Return a relation's words. One that the graph lacks is spelled out: `stored in`."""
     if relation in relations.numbers:
         return _WORDINGS.get(relation) or relations.named(relation).wording
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[_/]", " ", relation)
-    return " ".join(spaced.lower().split()[:_MOST_WORDS]) or relation
+    return " ".join(spelled_out(relation).split()[:_MOST_WORDS]) or relation
 
 
 def _is_bare_verb(word: str) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 
 from kbcomplete.corpus.readers.field_names import listed, plain
 from kbcomplete.corpus.triple_tables import TripleRow, TripleSource, read_triples, source_label
-from kbcomplete.facts import ENGLISH_PREFIX, Triple, concept_name
+from kbcomplete.facts import ENGLISH_PREFIX, Triple, concept_name, uri_as_typed
 from kbcomplete.features.inputs import ModelInputs, graph_inputs, with_phrases
 from kbcomplete.graph.concepts import resolve_names
 from kbcomplete.graph.connection import Graph
@@ -76,15 +76,21 @@ def score(
 
 
 def warn_of_empty_cells(rows: Sequence[TripleRow], label: str) -> None:
-    if empty := [row.location for row in rows if not all(row.triple)]:
-        first = f"line {empty[0]}" if isinstance(empty[0], int) else empty[0]
+    if empty := [row.place for row in rows if not all(row.triple)]:
         message = "%s has %s rows with an empty cell, the first at %s. They get a confidence of 0."
-        log.warning(message, label, f"{len(empty):,}", first)
+        log.warning(message, label, f"{len(empty):,}", empty[0])
 
 
 def opinions_on(typed_in: Sequence[Triple], inputs: ModelInputs, judge: Judge | None) -> Opinions:
     """Score and judge triples as `predict` does. One with an empty part gets a confidence of 0."""
     triples = _as_the_graph_spells(typed_in, inputs.graph, inputs.relations)
+    return opinions_as_spelled(triples, inputs, judge)
+
+
+def opinions_as_spelled(
+    triples: Sequence[Triple], inputs: ModelInputs, judge: Judge | None
+) -> Opinions:
+    """Score and judge triples whose ends and relations are spelled as the graph spells them."""
     scores, known = _graph_scores(triples, inputs)
     whole = [row for row, triple in enumerate(triples) if all(triple)]
     verdicts = np.full(len(triples), np.nan)
@@ -99,14 +105,19 @@ def _as_the_graph_spells(
 ) -> list[Triple]:
     """Resolve phrases and URIs to concepts' names, and `used_for` or `/r/UsedFor` to `UsedFor`."""
     phrases = list({end: None for triple in triples for end in triple[::2]})
-    bare = [concept_name(one) if one.startswith(ENGLISH_PREFIX) else one for one in phrases]
+    bare = [
+        concept_name(uri_as_typed(one)) if one.startswith(ENGLISH_PREFIX) else one
+        for one in phrases
+    ]
     resolved = resolve_names(graph, [phrase[:_LONGEST_PHRASE] for phrase in bare])
     names = dict(zip(phrases, resolved, strict=True))
-    exact = {plain(name): name for name in relations.numbers}
+    exact = {plain(name): name for name in reversed(relations.numbers)}
     spelled = []
     for head, relation, tail in triples:
         relation = relation.removeprefix("/r/")[:_LONGEST_PHRASE]
-        spelled.append(Triple(names[head], exact.get(plain(relation), relation), names[tail]))
+        if relation not in relations.numbers:
+            relation = exact.get(plain(relation), relation)
+        spelled.append(Triple(names[head], relation, names[tail]))
     return spelled
 
 

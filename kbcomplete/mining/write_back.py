@@ -1,15 +1,16 @@
 """Writes a mining run's results into the graph, merged with the candidates that are there."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
 import numpy as np
 
 from kbcomplete.facts import Triple
 from kbcomplete.graph.candidates import StoredCandidate, stored_candidates
+from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.runs import Edge, corpus_documents, propose_concepts, record_run, write_edges
-from kbcomplete.graph.schema import require_unchanged
+from kbcomplete.graph.schema import GraphState, require_unchanged
 from kbcomplete.mining.reviewer_calibration import ReviewerCalibration, estimates_of
 from kbcomplete.mining.table import CandidateTable, Context
 from kbcomplete.reading.support import Support
@@ -59,6 +60,42 @@ def write_back(table: CandidateTable, context: Context, *, proposes: bool = True
         write_edges(graph, again, run, are_new=False)
         write_edges(graph, updated, run, are_new=False, proposes=False)
     return len(new)
+
+
+def write_run(
+    graph: Graph,
+    state: GraphState,
+    run: str,
+    about: Mapping[str, object],
+    edges: Sequence[Edge],
+    basis: str,
+) -> tuple[list[Triple], int]:
+    """Store a run that has no corpus. Return its triples that are pending, and how many are new.
+
+    A candidate that is pending already keeps its own numbers, and gains the run and its evidence.
+    """
+    with write_lock(graph.home):
+        require_unchanged(graph, state)
+        stored = stored_candidates(graph)
+        pending = _unchanged(stored)
+        decided = {one.canonical(state.relations) for one in stored.keys() - pending.keys()}
+        new = {
+            one.triple: one
+            for one in edges
+            if one.triple not in stored and one.triple not in decided
+        }
+        again = [
+            pending[one.triple]._replace(evidence=one.evidence, sources=one.sources)
+            for one in edges
+            if one.triple in pending
+        ]
+        if new or again:
+            record_run(graph, run, about)
+            propose_concepts(graph, (end for triple in new for end in triple[::2]))
+            calibrated = list(_calibrated(new, stored, state.relations).values())
+            write_edges(graph, calibrated, run, are_new=True, basis=basis)
+            write_edges(graph, again, run, are_new=False)
+    return [*new, *(one.triple for one in again)], len(new)
 
 
 def describe_run(context: Context) -> tuple[str, dict[str, object]]:

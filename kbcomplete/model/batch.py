@@ -92,6 +92,18 @@ class PairBatch:
             yield edge_index[:, :edges], self.edge_type[:edges], sum(self.nodes_by_hop[:hops])
             edge_index = self.edge_index
 
+    def narrowed(self, edge_types: int, stand_in: int) -> Self:
+        """Return the batch with only the first `edge_types`. Other types become `stand_in`."""
+        typed = ("edge_type", "path_types", "message_types")
+        changed = {
+            name: (types := getattr(self, name)).where(types < edge_types, stand_in)
+            for name in typed
+        }
+        degrees = torch.cat([self.degrees[:, :edge_types], self.degrees[:, -1:]], dim=1)
+        return replace(
+            self, degrees=degrees, similarity=self.similarity[..., :edge_types], **changed
+        )
+
     def part(self, pairs: slice) -> Self:
         """Return some consecutive pairs, with only the subgraph and the windows that they read."""
         if pairs.start == 0 and pairs.stop >= self.ends.shape[1]:
@@ -184,6 +196,9 @@ class Targets:
     def to(self, device: torch.device) -> "Targets":
         moved = (one.to(device, non_blocking=device.type == "cuda") for one in vars(self).values())
         return Targets(*moved)
+
+    def of_first(self, relations: int) -> "Targets":
+        return Targets(self.facts[..., :relations], self.sampling_shift)
 
     def part(self, pairs: slice) -> "Targets":
         return Targets(self.facts[:, pairs], self.sampling_shift[pairs])

@@ -82,11 +82,9 @@ class PairHead(nn.Module):
             4 * _cosines(batch.ends, [vectors, knowledge.profiles] if knowledge else [vectors])
         )
         learned.append(4 * _cosines(batch.ends, [details]))
-        similarity = batch.similarity.float()
-        given = [similarity.flatten(2), path_sums, batch.name_features, batch.statistics]
+        given = [batch.similarity.flatten(2), path_sums, batch.name_features, batch.statistics]
 
-        has_any = embedding(batch.ends, batch.degrees[:, : self.edge_types].clamp(max=1))
-        votes = (similarity * self.analogy[:-1, None]).sum(2) + self.analogy[-1] * has_any
+        votes = self.votes(batch)
         if self.neighbours:
             messages, their_votes = self.neighbours(batch, concepts)
             learned.append(messages)
@@ -95,10 +93,16 @@ class PairHead(nn.Module):
         pair = _both_readings(self.together, learned) + _both_readings(self.given, given)
         own_half, other_half = embedding(batch.ends, self.alone(concepts)).chunk(2, dim=2)
         logits = self.output(pair + own_half + other_half.flip(0)).float()
-        # A fact gets the votes of its head's outgoing edges and of its tail's incoming ones.
-        arriving, leaving = votes.index_select(2, self.folded).unflatten(2, (-1, 2)).unbind(3)
-        relations = logits[:, :, 1:] + leaving + arriving.flip(0) - 4.0
+        relations = logits[:, :, 1:] + voted_logits(votes, self.folded)
         return logits[:, :, 0].mean(0) - 3.0, relations.where(~self.symmetric, relations.mean(0))
+
+    def votes(self, batch: PairBatch) -> Tensor:
+        """Return [2, pairs, edge types]: how well each end's edges of a type suit the other end.
+
+        The weights are the same for all types, so they serve relations that the head never saw.
+        """
+        has_any = embedding(batch.ends, batch.degrees[:, :-1].clamp(max=1))
+        return (batch.similarity * self.analogy[:-1, None]).sum(2) + self.analogy[-1] * has_any
 
     def _paths(self, batch: PairBatch) -> tuple[Tensor, Tensor]:
         """Sum each pair's two-hop paths in two ways, each path with its Adamic-Adar weight w.
@@ -117,6 +121,12 @@ class PairHead(nn.Module):
         )
         summed = kinds.new_zeros(2, pairs, _PATH_SIZE).index_add(1, batch.path_pair, kinds)
         return (4 * by_type).log1p().view(2, pairs, -1), (20 * summed).asinh()
+
+
+def voted_logits(votes: Tensor, folded: Tensor) -> Tensor:
+    """Give each fact the votes of its head's outgoing edges and of its tail's incoming ones."""
+    arriving, leaving = votes.index_select(2, folded).unflatten(2, (-1, 2)).unbind(3)
+    return leaving + arriving.flip(0) - 4.0
 
 
 def _both_readings(layer: nn.Linear, parts: list[Tensor]) -> Tensor:

@@ -9,6 +9,7 @@ from kbcomplete.graph.connection import Graph
 from kbcomplete.reading.inflection import gerund, participle, plural
 from kbcomplete.reading.phrases import Kind
 from kbcomplete.reading.shard_reading import End, Link
+from kbcomplete.relations import RelationSet
 
 #: ConceptNet writes an action at these ends as a gerund: `knife UsedFor cutting bread`.
 _GERUND_HEADS = ("Causes", "CausesDesire", "HasProperty", "NotHasProperty", "DefinedAs")
@@ -18,7 +19,10 @@ _FEWEST_USES, _PLURAL_SHARE = 5, 0.9
 
 
 def spelled(
-    links: Collection[Link], numbers: Counter[tuple[str, bool]], graph: Graph
+    links: Collection[Link],
+    numbers: Counter[tuple[str, bool]],
+    graph: Graph,
+    relations: RelationSet,
 ) -> tuple[dict[Link, Triple], set[str]]:
     """Return each link as a triple of concepts' names, and those names that have a fact.
 
@@ -36,7 +40,7 @@ def spelled(
     triples = {}
     for link in links:
         head, tail = (chosen[end] for end in _ends_with_forms(link))
-        triples[link] = Triple(head, link.relation, tail).canonical()
+        triples[link] = Triple(head, link.relation, tail).canonical(relations)
     return triples, existing
 
 

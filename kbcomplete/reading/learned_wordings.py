@@ -11,7 +11,7 @@ from kbcomplete.reading.phrases import Kind
 from kbcomplete.reading.shard_reading import Link, Occurrence
 from kbcomplete.reading.wordings import kinds_of_ends
 from kbcomplete.relations import RelationSet
-from kbcomplete.util.arrays import pair_keys
+from kbcomplete.util.arrays import Mask, pair_keys
 
 #: What the fitted weights call every learned wording.
 LEARNED = "learned"
@@ -25,8 +25,12 @@ def in_learned_wordings(
     linker: Linker,
     known: FactIndex,
     relations: RelationSet,
+    wanted: Mask,
 ) -> Iterator[tuple[Link, list[Occurrence]]]:
-    """Yield what the corpus states by patterns such as `roost subj in`, which it has taught."""
+    """Yield what the corpus states by patterns such as `roost subj in`, which it has taught.
+
+    `wanted` marks the relations whose wordings are learned.
+    """
     by_pattern = defaultdict(list)
     for link in unexplained:
         by_pattern[link.relation].append(link)
@@ -37,7 +41,7 @@ def in_learned_wordings(
         named = ([linker.named_by(end.name.split()) for end in link[::2]] for link in links)
         ids = np.array([(one[0], other[0]) for one, other in named if one and other], int)
         heads, tails = ids.reshape(-1, 2).T
-        facts = known.of(pair_keys(heads, tails)) & relations.typed & joins_things
+        facts = known.of(pair_keys(heads, tails)) & wanted & joins_things
         counts = np.where((heads > tails)[:, None], facts[::-1], facts).sum(axis=1)
         is_reversed, relation = np.unravel_index(counts.argmax(), counts.shape)
         if counts.max() < max(FEWEST_FACTS, LEAST_SHARE * len(heads)):

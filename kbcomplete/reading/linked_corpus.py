@@ -1,7 +1,7 @@
 """Link a corpus to the graph's concepts, and count which of them occur together."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
@@ -11,11 +11,13 @@ from kbcomplete.errors import InputError
 from kbcomplete.graph.concepts import concepts_starting_with, next_concept_id
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.fact_index import FactIndex
+from kbcomplete.graph.schema import relations_of
 from kbcomplete.reading.cluster import shard_map
 from kbcomplete.reading.cooccurrence import CooccurrenceCounts, count_shard, merge_counts, shards
 from kbcomplete.reading.lexicon import Lexicon
 from kbcomplete.reading.linking import Linker
 from kbcomplete.reading.new_phrases import PhraseCounts, count_phrases, new_phrases
+from kbcomplete.reading.own_wordings import OwnWording, own_wordings
 from kbcomplete.reading.parser import parser_folder
 from kbcomplete.reading.shard_reading import Findings, read_shard
 from kbcomplete.util.arrays import ConceptIds
@@ -47,6 +49,8 @@ class LinkedCorpus:
     concepts: ConceptIds
     #: What parsing found, if the corpus was parsed.
     findings: Findings | None = None
+    #: The user's own relations, by the patterns of words that state them.
+    own_wordings: Mapping[str, list[OwnWording]] = field(default_factory=dict)
 
     def can_teach(self, known: FactIndex) -> bool:
         """Say whether the graph links enough of the corpus's pairs to learn from its text."""
@@ -90,7 +94,14 @@ def link_corpus(
         raise InputError(f"{lack} in {sources}. `kbc inspect` shows which phrases it finds.")
     concepts = np.array(sorted(counted.concepts), np.int64)
     return LinkedCorpus(
-        corpus, linker, vocabulary, new_concepts, counted, concepts, findings if parses else None
+        corpus,
+        linker,
+        vocabulary,
+        new_concepts,
+        counted,
+        concepts,
+        findings if parses else None,
+        own_wordings(relations_of(graph), lexicon) if lexicon else {},
     )
 
 

@@ -61,6 +61,10 @@ class Findings:
     unexplained: defaultdict[Link, list[Occurrence]] = field(
         default_factory=lambda: defaultdict(list)
     )
+    #: The same for things that a wording does explain, as it may suit a user's relation better.
+    explained: defaultdict[Link, list[Occurrence]] = field(
+        default_factory=lambda: defaultdict(list)
+    )
     #: The number of documents that mention each phrase.
     documents: Counter[End] = field(default_factory=Counter)
     #: How often each thing is named, by its name and whether it is in the plural.
@@ -73,9 +77,9 @@ class Findings:
     lengths: list[int] = field(default_factory=list)
 
     def update(self, later: "Findings") -> None:
-        for mine, theirs in ((self.stated, later.stated), (self.unexplained, later.unexplained)):
-            for link, occurrences in theirs.items():
-                mine[link] += occurrences
+        for name in ("stated", "unexplained", "explained"):
+            for link, occurrences in getattr(later, name).items():
+                getattr(self, name)[link] += occurrences
         self.documents.update(later.documents)
         self.numbers.update(later.numbers)
         self.steps += later.steps
@@ -140,9 +144,10 @@ def _collect(frame: Frame, sentence: int, length: int, found: Findings) -> None:
     ]
     for (role, one), (other_role, other) in itertools.product(things, repeat=2):
         is_pattern = role in ("subj", "obj") and other_role not in (role, "subj")
-        if is_pattern and one != other and (one, other) not in explained:
+        if is_pattern and one != other:
             link = Link(_end(one), f"{frame.predicate} {role} {other_role}", _end(other))
-            found.unexplained[link].append(occurrence("", one, other))
+            links = found.explained if (one, other) in explained else found.unexplained
+            links[link].append(occurrence("", one, other))
     if frame.predicate not in ("can", "must"):
         actions = filter(says_something, frame.roles.get("action", ()))
         found.steps += [(sentence, action.name) for action in actions]

@@ -15,9 +15,11 @@ from kbcomplete.reading.event_order import events_in_order
 from kbcomplete.reading.learned_wordings import in_learned_wordings
 from kbcomplete.reading.linked_corpus import LinkedCorpus
 from kbcomplete.reading.meetings import Meetings
+from kbcomplete.reading.own_wordings import in_own_wordings
 from kbcomplete.reading.phrases import Kind
-from kbcomplete.reading.shard_reading import End, Findings, Occurrence
-from kbcomplete.relations import RelationSet
+from kbcomplete.reading.shard_reading import End, Findings, Link, Occurrence
+from kbcomplete.relations import RELATIONS, RelationSet
+from kbcomplete.util.arrays import Mask
 
 #: A phrase counts as being in this many more documents, so that one in a single document does not
 #: seem to go with everything in it.
@@ -55,12 +57,16 @@ def reading_of(
     assert found
     lengths = np.array(found.lengths)
     links = defaultdict(list, {link: list(places) for link, places in found.stated.items()})
+    is_own = np.arange(len(relations)) >= len(RELATIONS)
     for link, places in [
         *events_in_order(found.steps, document_of, lengths),
-        *in_learned_wordings(found.unexplained, text.linker, known, relations),
+        *in_learned_wordings(
+            found.unexplained, text.linker, known, relations, ~is_own & relations.typed
+        ),
+        *(_of_own_relations(text, known, relations, is_own) if relations.own else {}).items(),
     ]:
         links[link] += places
-    triples, existing = spelled(links, found.numbers, graph)
+    triples, existing = spelled(links, found.numbers, graph, relations)
 
     occurrences: defaultdict[Triple, list[Occurrence]] = defaultdict(list)
     link_of = {}
@@ -85,6 +91,23 @@ def reading_of(
         statements.append(Statement(triple, places, features))
     has_next = np.r_[document_of[1:] == document_of[:-1], False]
     return Reading(statements, Meetings(np.concatenate(found.mentions), has_next, lengths))
+
+
+def _of_own_relations(
+    text: LinkedCorpus, known: FactIndex, relations: RelationSet, is_own: Mask
+) -> dict[Link, list[Occurrence]]:
+    """Return what the corpus states in own relations' wordings, and in those that it teaches."""
+    assert text.findings
+    patterns = defaultdict(list, text.findings.unexplained)
+    for link, places in text.findings.explained.items():
+        patterns[link] = patterns[link] + places
+    found: defaultdict[Link, dict[Occurrence, None]] = defaultdict(dict)
+    for link, places in [
+        *in_own_wordings(patterns, text.own_wordings),
+        *in_learned_wordings(patterns, text.linker, known, relations, is_own),
+    ]:
+        found[link] |= dict.fromkeys(places)
+    return {link: list(places) for link, places in found.items()}
 
 
 def _of_places(places: list[Occurrence]) -> dict[str, float]:

@@ -43,7 +43,7 @@ def _write_conceptnet(file: TextIO, rows: Iterable[Row], relations: RelationSet)
         wording = relations.named(triple.relation).wording
         source = {
             "process": "/s/process/kbcomplete",
-            "activity": f"/s/activity/kbcomplete/{row['run']}",
+            "activity": f"/s/activity/kbcomplete/{row['run'] or 'by_hand'}",
             "contributor": f"/s/contributor/kbcomplete/{quote(row['reviewer'], safe='')}",
         }
         details = {
@@ -94,7 +94,8 @@ def _provenance(row: Row, parts: list[str]) -> Iterator[tuple[str, str]]:
     yield f"{_TERMS}dateAccepted", f"{_literal(row['decided_at'])}^^<{_XSD}dateTime>"
     for name in row["corpus"]:
         yield f"{_TERMS}source", _literal(name)
-    yield f"{_OWN}run", _literal(row["run"])
+    if row["run"]:
+        yield f"{_OWN}run", _literal(row["run"])
     if row["audit"]:
         yield f"{_OWN}audit", _literal(row["audit"])
     yield f"{_OWN}basis", _literal(row["basis"])

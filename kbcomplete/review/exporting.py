@@ -14,6 +14,7 @@ from kbcomplete.graph.candidates import (
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.schema import relations_of
 from kbcomplete.review.export_formats import CREDIT, LICENSE, WRITERS
+from kbcomplete.review.whole_graph import export_all
 from kbcomplete.review.workbook import MOST_ROWS, write_workbook
 from kbcomplete.util.folders import StrPath
 from kbcomplete.util.outputs import Output
@@ -39,6 +40,7 @@ def export(
     *,
     format: str | None = None,
     status: Status = "accepted",
+    all: bool = False,
     force: bool = False,
     **filters: Unpack[Filters],
 ) -> int:
@@ -46,8 +48,12 @@ def export(
 
     `format` is conceptnet, jsonl, csv, xlsx or ntriples. By default, the ending of the file's name
     decides. An existing file is replaced only if it is an unchanged export in that format, or with
-    `force`.
+    `force`. With `all`, every fact of the graph is written as csv, tsv or jsonl, for `load`.
     """
+    if all:
+        if status != "accepted" or any(value is not None for value in filters.values()):
+            raise InputError("--all writes every fact, so it takes no status and no filter.")
+        return export_all(graph, file, format, force=force)
     name = Path(file).name.lower()
     format = format or next((ENDINGS[one] for one in ENDINGS if name.endswith(one)), None)
     if format not in _FORMATS:

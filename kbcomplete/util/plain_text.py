@@ -34,9 +34,11 @@ def cell_text(value: Any) -> str:
     return "" if value is None else printable(str(value))
 
 
-def write_csv(file: TextIO, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
+def write_csv(
+    file: TextIO, columns: Sequence[str], rows: Iterable[Mapping[str, Any]], delimiter: str = ","
+) -> None:
     """Write rows as CSV, with an apostrophe before any text that would run as a formula."""
-    writer = csv.writer(file, lineterminator="\n")
+    writer = csv.writer(file, delimiter=delimiter, lineterminator="\n")
     writer.writerow(columns)
     writer.writerows([_guarded(row[name]) for name in columns] for row in rows)
 

@@ -13,9 +13,14 @@ def query_text(name: str) -> str:
     return (FOLDER / f"{name}.cypher").read_text(encoding="utf-8")
 
 
-def cypher(name: str) -> str:
-    """Return the named query, pinned to the language version Cypher 5.
+def cypher(name: str, relation: str | None = None) -> str:
+    """Return the named query, pinned to Cypher 5, with `relation` in place of `:RELATION`.
 
     Later servers default to a later version, in which the queries are not tested.
     """
-    return f"CYPHER 5\n{query_text(name)}"
+    query = f"CYPHER 5\n{query_text(name)}"
+    if relation is None:
+        return query
+    # Dynamic types are unreliable in early 5.26, so the name is quoted into the query.
+    quoted = relation.replace("\\", "\\u005C").replace("`", "``")
+    return query.replace(":RELATION", f":`{quoted}`")

@@ -32,7 +32,7 @@ def test_importer_and_bolt_make_one_graph_and_a_second_load_keeps_it(new_home, g
     assert contents(graph) == imported
     names = {name for (name,) in graph.read("MATCH (c:Concept) RETURN c.name")}
     assert names == {"dog", "pet", *(term.replace("_", " ") for term in ODD_TERMS)}
-    assert graph_state(graph).version == 2
+    assert graph_state(graph).version == 3
 
 
 def test_merged_senses_keep_every_origin_by_either_way_in(new_home, graph, tmp_path):
@@ -109,9 +109,9 @@ def test_other_data_is_joined_only_when_asked_and_never_if_it_has_concepts(graph
 
 def test_a_newer_schema_is_refused(graph, dump):
     kbcomplete.load_conceptnet(graph, dump)
-    graph.write("MATCH (s:KbcSchema) SET s.version = 3")
+    graph.write("MATCH (s:KbcSchema) SET s.version = 4")
     for call in (kbcomplete.list_candidates, lambda own: kbcomplete.load_conceptnet(own, dump)):
-        with pytest.raises(kbcomplete.GraphError, match="schema version 3"):
+        with pytest.raises(kbcomplete.GraphError, match="schema version 4"):
             call(graph)
 
 

@@ -48,6 +48,7 @@ FILES = {
     "titled.csv": "\ufeff\nMy facts\n" + table(("subject", "predicate", "object")),
     "pandas.csv": pandas.DataFrame(RECORDS)[["tail", "head", "relation"]].to_csv(),
     "bare.tsv.gz": gzip.compress(table(None, "\t").encode()),
+    "other_names.csv": table(("from", "link", "to")),
     "cn100k.txt": table(None, "\t", [(r, h, t, "1") for h, r, t in ROWS]),
     "rows.jsonl": lines(*RECORDS),
     "lists.jsonl": lines(*ROWS),
@@ -83,7 +84,7 @@ def test_any_cells_come_back_in_order(tmp_path, rows):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("from,link,to\ndog,IsA,pet\n", r"line 1: it needs the columns head.*'link'"),
+        ("from,to,link\ndog,pet,IsA\n", r"line 1: it needs the columns head.*'link'"),
         ("\n", "is empty"),
         ("A dog barks.\n", "it needs the columns"),
         ("head,relation,tail\ndog,IsA,pet\ndog,IsA\n", "line 3: 2 cells where the header has 3"),

@@ -28,6 +28,10 @@ class Provenance(NamedTuple):
     datasets: tuple[str, ...] = ()
     licenses: tuple[str, ...] = ()
 
+    def origins(self) -> list[tuple[float, str, str]]:
+        """Return each weight, dataset and licence that the fact has."""
+        return list(zip(self.weights, self.datasets, self.licenses, strict=True)) or [self[:3]]
+
     def properties(self) -> dict[str, object]:
         """Return a fact's properties. An empty list is left out, as Neo4j's importer does."""
         return {name: value for name, value in self._asdict().items() if value != ()}
@@ -133,5 +137,5 @@ class Assertions:
 def _merged(provenances: Sequence[Provenance]) -> Provenance:
     """Take the heaviest row's weight, dataset and licence, and keep those of the others too."""
     sources = tuple(sorted({source for one in provenances for source in one.sources}))
-    origins = sorted({one[:3] for one in provenances}, reverse=True)
+    origins = sorted({origin for one in provenances for origin in one.origins()}, reverse=True)
     return Provenance(*origins[0], sources, *(zip(*origins, strict=True) if origins[1:] else ()))

@@ -49,11 +49,7 @@ def import_over_bolt(graph: Graph, assertions: Assertions, digest: str, before: 
 def _fact_writes(assertions: Assertions, ids: ConceptIds, *, merge: bool) -> Iterator[Write]:
     """Yield a query and its parameters for each batch of facts. `ids` has the id of each URI."""
     for relation, columns in assertions.by_relation():
-        # Dynamic types are unreliable in early 5.26, so the name is quoted into the query.
-        quoted = relation.replace("\\", "\\u005C").replace("`", "``")
-        query = cypher("load/load_facts" if merge else "load/load_first_facts").replace(
-            ":RELATION", f":`{quoted}`"
-        )
+        query = cypher("load/load_facts" if merge else "load/load_first_facts", relation)
         for heads, tails, provenances in map(np.transpose, batches(columns.T)):
             distinct, indices = np.unique(provenances, return_inverse=True)
             details = [assertions.provenances[one].properties() for one in distinct.tolist()]

@@ -1,11 +1,14 @@
 """Load ConceptNet: fetch the file, check all of it, then write it offline or over Bolt."""
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from kbcomplete.graph.connection import Graph
+from kbcomplete.graph.decided_facts import settle_all_facts
 from kbcomplete.graph.decisions import adopt_edits
 from kbcomplete.graph.importing.assertions import Assertions
 from kbcomplete.graph.importing.bolt_import import import_over_bolt
@@ -18,6 +21,7 @@ from kbcomplete.util.folders import StrPath, cache_folder
 from kbcomplete.util.plain_text import file_name
 from kbcomplete.util.progress import log
 from kbcomplete.util.queries import cypher
+from kbcomplete.util.sequences import batches
 
 OFFICIAL_URL = (
     "https://s3.amazonaws.com/conceptnet/downloads/2019/edges/conceptnet-assertions-5.7.0.csv.gz"
@@ -42,6 +46,17 @@ class LoadReport:
     skipped: dict[str, int]
     #: "importer" or "bolt".
     method: str
+    #: The relations that the load created.
+    new_relations: list[str]
+
+
+class Table(NamedTuple):
+    """What a user's table holds besides its facts."""
+
+    #: The datasets that its facts have.
+    datasets: list[str]
+    #: The external id and the description of some concepts, by URI. Either may be empty.
+    described: Mapping[str, tuple[str, str]]
 
 
 def load_conceptnet(
@@ -65,10 +80,18 @@ def load_conceptnet(
 
 
 def load_assertions(
-    graph: Graph, assertions: Assertions, name: str, *, share_database: bool = False
+    graph: Graph,
+    assertions: Assertions,
+    name: str,
+    table: Table | None = None,
+    *,
+    share_database: bool = False,
 ) -> LoadReport:
     """Write facts to the graph, and record the load under the source's `name`."""
     digest = assertions.digest()
+    if table:
+        # The same facts from two tables are two loads, as either can be unloaded.
+        digest += "/" + hashlib.sha256(repr(table.datasets).encode()).hexdigest()[:8]
     graph.announce(f"Loading {len(assertions):,} facts into")
     with write_lock(graph.home):
         imported = _import_if_empty(graph, assertions, digest, name)
@@ -79,10 +102,19 @@ def load_assertions(
         create_schema(graph, ids_only=not before.concepts)
         if before.concepts and adopt_edits(graph):
             before = graph_state(graph)
-        if not imported:
-            graph.write(cypher("load/load_begin"), digest=digest, source=name)
-            import_over_bolt(graph, assertions, digest, before)
+        datasets = table and table.datasets
+        graph.write(cypher("load/load_begin"), digest=digest, source=name, datasets=datasets)
         record_relations(graph, assertions.relations)
+        if not imported:
+            import_over_bolt(graph, assertions, digest, before)
+        for part in batches(list(table.described.items()) if table else []):
+            uris, details = zip(*part, strict=True)
+            ids, texts = ([one or None for one in column] for column in zip(*details, strict=True))
+            graph.write(
+                cypher("load/describe_concepts"), uris=uris, external_ids=ids, descriptions=texts
+            )
+        if before.candidates:
+            settle_all_facts(graph, accepted=False)
         symmetric = [relation.name for relation in before.relations if relation.symmetric]
         graph.write(cypher("load/settle_load"), symmetric=symmetric)
         graph.write(cypher("load/load_finish"), digest=digest)
@@ -95,6 +127,7 @@ def load_assertions(
         new_facts,
         assertions.skipped,
         "importer" if imported else "bolt",
+        [one.name for one in assertions.relations.own if one.name not in before.relations.numbers],
     )
 
 

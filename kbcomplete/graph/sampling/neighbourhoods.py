@@ -12,6 +12,7 @@ import numpy as np
 from kbcomplete.graph.concepts import concept_details
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.schema import graph_state, require_loaded
+from kbcomplete.relations import MOST_RELATIONS
 from kbcomplete.util.arrays import (
     Array,
     ConceptIds,
@@ -32,7 +33,7 @@ _MODULUS = 2**31 - 1  # This must match neighbourhoods.cypher.
 _FEWEST_PER_QUERY, _MOST_PER_QUERY = 128, 2048
 #: The ranges of the three numbers that the query packs into one integer for each edge: the
 #: concept's position in the batch, the neighbour's id and the edge type.
-_PACKING = (_MOST_PER_QUERY, 1 << 32, 256)
+_PACKING = (_MOST_PER_QUERY, 1 << 32, 2 * MOST_RELATIONS)
 
 
 class Hop(NamedTuple):

@@ -12,6 +12,7 @@ from kbcomplete.mining.table import ANY_RELATION, CandidateTable, Context
 from kbcomplete.model import steps
 from kbcomplete.model.device import prefetched
 from kbcomplete.model.scorer import FactScorer
+from kbcomplete.relations import RELATIONS
 from kbcomplete.settings import LOWEST_SCORE_JUDGED
 from kbcomplete.util.arrays import Array, Indices, Mask, PairKeys, pair_ends
 from kbcomplete.util.progress import progress_bar
@@ -59,7 +60,8 @@ def pair_scores(keys: PairKeys, context: Context) -> Array:
 
 def rows_at_once(context: Context) -> int:
     """Return how many rows `score` should be given at a time."""
-    return PAIRS_AT_ONCE if lowest_score(context) >= _LOW_SCORE else PAIRS_AT_ONCE // 4
+    most = PAIRS_AT_ONCE * len(RELATIONS) // len(context.relations)
+    return most if lowest_score(context) >= _LOW_SCORE else most // 4
 
 
 def score_pairs(

@@ -96,7 +96,7 @@ class Examples:
         if len(known.keys) < FEWEST_LINKED_PAIRS:
             raise ModelError(
                 f"The graph links only {len(known.keys)} pairs of English concepts, too few to "
-                f"learn from (at least {FEWEST_LINKED_PAIRS}). Load more of ConceptNet."
+                f"learn from (at least {FEWEST_LINKED_PAIRS}). Load more facts."
             )
         self.uses_text = text is not None and text.can_teach(known)
         from_corpus = Pairs.without_text(known.keys[:0])

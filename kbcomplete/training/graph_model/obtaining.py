@@ -9,7 +9,7 @@ from kbcomplete.errors import ModelError
 from kbcomplete.features.inputs import ModelInputs, graph_inputs, with_corpus
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.schema import require_unchanged
-from kbcomplete.model.scorer import FactScorer
+from kbcomplete.model.scorer import MOST_LEARNED, FactScorer
 from kbcomplete.settings import BEST_CONNECTED, ModelOptions, ModelSettings
 from kbcomplete.training.graph_model.stored import (
     GRAPH_MODELS,
@@ -46,14 +46,14 @@ def model_for(inputs: ModelInputs, *, needs_text: bool) -> Model:
 
     With `needs_text`, a stored model must have been trained on enough text for this corpus.
     """
-    if found := _load_fitting(inputs, needs_text):
+    if found := _load_fitting(inputs, needs_text, tells_why=True):
         return found
     with _training_lock(inputs):
         # Another command may have trained one while this one waited for the lock.
         if found := _load_fitting(inputs, needs_text):
             return found
         stored = train_on(inputs)
-    return Model(stored, stored.network(inputs.device), True)
+    return Model(stored, stored.network(inputs.device, inputs.relations), True)
 
 
 def train(graph: Graph, corpus: CorpusSource, **options: Unpack[ModelOptions]) -> StoredModel:
@@ -93,22 +93,30 @@ def train_on(inputs: ModelInputs, *, thorough: bool = False) -> StoredModel:
             corpus_sentences=corpus.sentence_count if corpus else 0,
             uses_text=examples.uses_text,
             validation_losses=losses,
-            relations=tuple(inputs.relations),
+            relations=tuple(network.learned),
             listed_share=trainer.calibrate(network),
         )
         require_unchanged(inputs.graph, inputs.state)
-        return save_model(folder, card, network, trainer.validation[:_BATCHES_RECORDED])
+        recorded = [
+            (network.narrowed(batch), targets.of_first(len(network.learned)))
+            for batch, targets in trainer.validation[:_BATCHES_RECORDED]
+        ]
+        return save_model(folder, card, network, recorded)
 
 
-def _load_fitting(inputs: ModelInputs, needs_text: bool) -> Model | None:
+def _load_fitting(
+    inputs: ModelInputs, needs_text: bool, *, tells_why: bool = False
+) -> Model | None:
     """Load the best stored model that fits and is not damaged, or return None."""
-    for stored in fitting_models(inputs, needs_text=needs_text):
+    for stored in fitting_models(inputs, needs_text=needs_text, tells_why=tells_why):
         try:
-            network = stored.network(inputs.device)
+            network = stored.network(inputs.device, inputs.relations)
         except ModelError as error:
             log.warning("%s It is passed over.", error)
         else:
             log.info("Using the model %s.", stored.folder.name)
+            if len(network.learned) < min(len(inputs.relations), MOST_LEARNED):
+                log.info("It scores your newer relations by analogy. `kbc train` learns them.")
             return Model(stored, network, False)
     return None
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import torch
 
+from kbcomplete.errors import ModelError
 from kbcomplete.model.batch import Labelled, PairBatch, Targets, empty_fields
 from kbcomplete.training.tensor_files import read_tensors, section, write_tensors
 
@@ -37,6 +38,10 @@ def record_batches(folder: Path, batches: Sequence[Labelled]) -> None:
 
 def recorded_batches(folder: Path, device: torch.device) -> list[Labelled]:
     """Read a model's batches. As in training, only their vectors are put on `device`."""
+    if not (folder / BATCHES_FILE).exists():
+        raise ModelError(
+            f"The model in {folder} has no batches to run. Use one that was trained here."
+        )
     tensors, lists = read_tensors(folder / BATCHES_FILE)
     vectors = tensors["vectors"].float().to(device)
     batches = []

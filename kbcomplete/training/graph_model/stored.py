@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from pathlib import Path
 
 import torch
@@ -50,14 +51,26 @@ class ModelCard:
     listed_share: float
     #: The revision of the graph's decisions when the model was trained.
     graph_revision: int = 0
-    #: The graph's relations, in the order of the network's outputs. Older cards have ConceptNet's.
+    #: The relations that have weights of their own, in their order. Older cards have ConceptNet's.
     relations: tuple[Relation, ...] = tuple(RELATIONS)
 
-    def fits_graph(self, graph: GraphState) -> bool:
-        """Say whether the graph has this model's loads and relations, and about as many facts."""
-        drift = abs(graph.loaded_facts - self.graph_facts) / self.graph_facts
-        has_loads = set(self.graph_loads) <= set(graph.loads)
-        return has_loads and drift <= GRAPH_DRIFT and self.relations == graph.relations
+    def misfit(self, graph: GraphState) -> str:
+        """Say why the model cannot serve this graph, or return an empty string if it can."""
+        # What follows the slash in a load's digest only tells apart tables with the same facts.
+        loads, own = (
+            {one.partition("/")[0] for one in its} for its in (graph.loads, self.graph_loads)
+        )
+        if not own <= loads:
+            return "It was trained on a file of facts that this graph does not hold."
+        if abs(graph.loaded_facts - self.graph_facts) > GRAPH_DRIFT * self.graph_facts:
+            return (
+                f"It was trained on {self.graph_facts:,} facts and the graph has "
+                f"{graph.loaded_facts:,}, which is more than {GRAPH_DRIFT:.0%} apart."
+            )
+        for one, other in zip_longest(self.relations, graph.relations[: len(self.relations)]):
+            if not other or (one.name, one.symmetric) != (other.name, other.symmetric):
+                return f"The graph lacks its relation {one.name}, or has it in another form."
+        return ""
 
     @property
     def text_size(self) -> int:
@@ -79,11 +92,12 @@ class StoredModel:
     def open(cls, folder: Path) -> "StoredModel":
         return cls(folder, GRAPH_MODELS.read_card(folder))
 
-    def network(self, device: torch.device) -> FactScorer:
-        """Load the network onto `device`, in evaluation mode."""
+    def network(self, device: torch.device, relations: RelationSet | None = None) -> FactScorer:
+        """Load the network onto `device`, in evaluation mode, for its own or more `relations`."""
+        own = RelationSet(self.card.relations)
         weights, _ = read_tensors(self.folder / WEIGHTS_FILE)
         with torch.random.fork_rng(devices=[]):
-            network = FactScorer(self.card.architecture, RelationSet(self.card.relations))
+            network = FactScorer(self.card.architecture, relations or own, len(own))
         try:
             network.load_state_dict(weights)
         except RuntimeError as error:
@@ -122,12 +136,15 @@ def stored_models(home: Path) -> Iterator[StoredModel]:
             log.warning("%s It is passed over.", error)
 
 
-def fitting_models(inputs: ModelInputs, *, needs_text: bool) -> list[StoredModel]:
+def fitting_models(
+    inputs: ModelInputs, *, needs_text: bool, tells_why: bool = False
+) -> list[StoredModel]:
     """Return the stored models that fit the inputs, the best first.
 
     The best was trained on the most text, where this corpus's own model counts CORPUS_GROWTH times.
     Among equals, it is the one that has learned from later decisions. With `needs_text`, a model
-    must have learned from at least 1 / CORPUS_GROWTH as many sentences as the corpus has.
+    must have learned from at least 1 / CORPUS_GROWTH as many sentences as the corpus has. With
+    `tells_why`, the reasons are logged if none fits.
     """
     corpus = inputs.corpus
     least = corpus.sentence_count / CORPUS_GROWTH if corpus and needs_text else 0
@@ -136,13 +153,18 @@ def fitting_models(inputs: ModelInputs, *, needs_text: bool) -> list[StoredModel
         own = corpus is not None and model.card.corpus_digest == corpus.digest
         return model.card.text_size * (CORPUS_GROWTH if own else 1), model.card.graph_revision
 
-    fitting = [
-        model
-        for model in stored_models(inputs.graph.home)
+    def misfit(card: ModelCard) -> str:
         # Vectors are the same if their content is, wherever they are kept.
-        if replace(model.card.settings, vectors=inputs.settings.vectors) == inputs.settings
-        and model.card.encoder == inputs.embedder.identity
-        and model.card.fits_graph(inputs.state)
-        and model.card.text_size >= least
-    ]
-    return sorted(fitting, key=merit, reverse=True)
+        settings = replace(card.settings, vectors=inputs.settings.vectors)
+        if settings != inputs.settings or card.encoder != inputs.embedder.identity:
+            return f"It has other settings: {card.settings.as_options or 'the default ones'}."
+        if card.text_size < least:
+            return f"It learned from {card.text_size:,} sentences, too few for this corpus."
+        return card.misfit(inputs.state)
+
+    models = sorted(stored_models(inputs.graph.home), key=merit, reverse=True)
+    reasons = [misfit(model.card) for model in models]
+    if tells_why and all(reasons):
+        for model, reason in zip(models, reasons, strict=True):
+            log.info("The stored model %s does not fit. %s", model.folder.name, reason)
+    return [model for model, reason in zip(models, reasons, strict=True) if not reason]

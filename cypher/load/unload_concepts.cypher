@@ -1,0 +1,10 @@
+// Of the concepts with an id in a range, delete those without any edge, and label those that have
+// only candidates as Proposed. Parameters: first, last
+MATCH (schema:KbcSchema)
+SET schema.version = schema.version
+WITH count(*) AS _
+MATCH (c:Concept) WHERE $first <= c.id <= $last
+WITH c, COUNT { (c)--() } AS edges
+WHERE edges = COUNT { (c)-[:CANDIDATE]-() }
+FOREACH (_ IN CASE WHEN edges > 0 THEN [1] END | SET c:Proposed)
+FOREACH (_ IN CASE WHEN edges = 0 THEN [1] END | DELETE c)
