@@ -11,7 +11,7 @@ from kbcomplete.model.layers.dropout import Dropout
 from kbcomplete.model.layers.pair_conv import PairConditionedConv
 from kbcomplete.relations import RelationSet
 
-_PATH_SIZE, _MESSAGE_SIZE = 32, 32
+_PATH_SIZE, _MESSAGE_SIZE = 32, 48
 
 
 class PairHead(nn.Module):

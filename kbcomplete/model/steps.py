@@ -16,7 +16,8 @@ from kbcomplete.model.scorer import FactScorer
 LEARNING_RATE, WEIGHT_DECAY = 4e-3, 0.5
 #: Muon is used from this batch size on, as its step costs as much as hundreds of pairs do.
 MUON_FROM = 1000
-_NARROWEST_HIDDEN = 128
+#: It takes the layers with at least this many inputs and outputs.
+_NARROWEST_HIDDEN = 48
 #: A part of at most this many pairs is not halved again when it runs out of memory.
 _FEWEST_PAIRS = 16
 
@@ -42,7 +43,7 @@ def score(
 def new_optimisers(model: FactScorer, batch_size: int) -> list[Optimizer]:
     """Return AdamW and, for large batches, also Muon, which takes the head's hidden layers."""
     layers = [layer for layer in model.head.modules() if isinstance(layer, torch.nn.Linear)]
-    wide = [layer.weight for layer in layers[:-1] if layer.out_features >= _NARROWEST_HIDDEN]
+    wide = [layer.weight for layer in layers[:-1] if min(layer.weight.shape) >= _NARROWEST_HIDDEN]
     hidden = wide if batch_size >= MUON_FROM else []
     rest = [weight for weight in model.parameters() if all(weight is not one for one in hidden)]
     adam = torch.optim.AdamW(rest, LEARNING_RATE, weight_decay=WEIGHT_DECAY, fused=True)
