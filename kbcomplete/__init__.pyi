@@ -14,6 +14,8 @@ from .errors import ServerError as ServerError
 from .evaluation.hidden_facts import evaluate as evaluate
 from .evaluation.judged_sets import JudgedResult as JudgedResult
 from .evaluation.judged_sets import evaluate_judged as evaluate_judged
+from .evaluation.link_prediction import RankingResult as RankingResult
+from .evaluation.link_prediction import evaluate_ranking as evaluate_ranking
 from .evaluation.results import Evaluation as Evaluation
 from .evaluation.results import Recovery as Recovery
 from .facts import Candidate as Candidate
@@ -44,6 +46,8 @@ from .graph.runs import withdraw as withdraw
 from .graph.sampling.loaders import Neo4jLinkLoader as Neo4jLinkLoader
 from .graph.sampling.loaders import Neo4jLoader as Neo4jLoader
 from .graph.sampling.sampler import Neo4jSampler as Neo4jSampler
+from .mining.completing import CompletionResult as CompletionResult
+from .mining.completing import complete as complete
 from .mining.mine import MiningResult as MiningResult
 from .mining.mine import mine as mine
 from .mining.predict import Prediction as Prediction

@@ -26,6 +26,8 @@ NETWORKS = ("default", "paper")
 DEFAULT_SALTS = ("1", "2", "3")
 #: A raw ranking has this many triples unless `top` says otherwise. The default queue has no limit.
 RAW_TOP = 5000
+#: The default length of a queue that `complete` fills.
+COMPLETED_TOP = 1000
 #: The default threshold, at which about nine in ten of the queue's candidates are true.
 DEFAULT_MIN_CONFIDENCE = 0.8
 #: The default threshold on the graph model's score, where there is no judge.
@@ -109,6 +111,16 @@ class ModelSettings:
             parts,
             options.get("model", cls.network),
         )
+
+    @classmethod
+    def for_ranking(cls, options: ModelOptions) -> Self:
+        """Build the settings for a ranker, which has none of the graph model's layers to choose."""
+        settings = cls.of(options)
+        if settings != cls(seed=settings.seed, vectors=settings.vectors):
+            raise InputError(
+                "A ranking of your own graph takes no --model, --hops or --neighbours."
+            )
+        return settings
 
     @property
     def as_options(self) -> str:

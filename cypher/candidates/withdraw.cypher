@@ -34,7 +34,7 @@ CALL () {
 }
 CALL () {
   MATCH (concept:Proposed:Concept)
-  WHERE NOT EXISTS { (concept)--() }
+  WHERE concept.external_id IS NULL AND NOT EXISTS { (concept)--() }
   DELETE concept
 }
 RETURN withdrawn

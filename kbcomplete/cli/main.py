@@ -17,8 +17,19 @@ from kbcomplete.util.threads import idle_threads_sleeping
 
 #: The commands, in the order of use. Each has a module of the same name that defines `command`.
 COMMANDS = (
-    *("demo", "load-conceptnet", "load", "unload", "relations", "inspect", "mine", "propose"),
-    *("candidates", "browse", "review", "audit", "accept", "reject", "show", "add", "remove"),
+    *("demo", "load-conceptnet", "load", "unload", "relations", "inspect", "mine", "complete"),
+    *(
+        "propose",
+        "candidates",
+        "browse",
+        "review",
+        "audit",
+        "accept",
+        "reject",
+        "show",
+        "add",
+        "remove",
+    ),
     *("undo", "progress", "history", "runs", "withdraw", "export", "import-decisions", "predict"),
     *("score", "train", "models", "evaluate", "qa", "reproduce", "check-device", "db"),
 )

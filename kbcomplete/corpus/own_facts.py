@@ -50,7 +50,7 @@ def load(
     name = table_name(triples) if source is None else checked_text(source, "source")
     naming = read_names(names) if names else {}
     relations = _with_settings(relations_of(graph), rows, label)
-    ends = list({end: None for row in rows for end in row.triple[::2]})
+    ends = list({end: None for row in rows for end in row.triple[::2]} | dict.fromkeys(naming))
     uri_of = dict(zip(ends, _uris(graph, ends, naming), strict=True))
 
     uris: dict[str, int] = {}

@@ -137,6 +137,13 @@ def best_connected(graph: Graph, limit: int) -> list[int]:
     return list(graph.read(cypher("concepts/best_connected"), limit=limit)[0]["ids"])
 
 
+def ends_of_facts(graph: Graph, relations: Sequence[str], limit: int) -> list[int]:
+    """Return about `limit` ids, which may repeat: of the concepts most used by these relations."""
+    each = max(1, limit // max(1, len(relations)))
+    queries = (cypher("concepts/ends_of_facts", relation) for relation in relations)
+    return [one for query in queries for one in graph.read(query, limit=each)[0]["ids"]]
+
+
 def english_concepts(graph: Graph) -> dict[int, str]:
     """Return the URI of every English concept, by id."""
     return dict(zip(*graph.read(cypher("concepts/english_concepts"))[0], strict=True))

@@ -40,6 +40,11 @@ class GraphState:
     relations: RelationSet
 
     @property
+    def has_conceptnet(self) -> bool:
+        """Whether a file in ConceptNet's format is loaded. Only a table's digest has a slash."""
+        return any("/" not in digest for digest in self.loads)
+
+    @property
     def loaded_facts(self) -> int:
         """The number of facts less the accepted candidates, but at least 1, to divide by."""
         return max(1, self.facts - self.accepted)

@@ -10,8 +10,15 @@ from kbcomplete.relations import RelationSet
 #: The weights of an L2 penalty that holds each fitted value (those of UNCALIBRATED, then the logit
 #: of the listed share) near its start. It matters where few pairs are held out.
 _PRIOR_WEIGHTS = torch.tensor([5.0, 1.0, 5.0, 1.0, 0.5])
+#: With this many held-out facts, no chance is above a half.
+_DOUBT = 10
 #: The slope and offset for the logit that a pair is linked, then for its relations' logits.
 UNCALIBRATED = torch.tensor([1.0, 0.0, 1.0, 0.0])
+
+
+def trusted_share(held_out: int) -> float:
+    """Return the highest chance that so many held-out facts can vouch for."""
+    return held_out / (held_out + _DOUBT)
 
 
 def calibrated(scores: Scores, parameters: Tensor) -> Scores:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from kbcomplete.facts import concept_name
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.decided_facts import settle_all_facts
 from kbcomplete.graph.decisions import adopt_edits
@@ -109,6 +110,8 @@ def load_assertions(
             import_over_bolt(graph, assertions, digest, before)
         for part in batches(list(table.described.items()) if table else []):
             uris, details = zip(*part, strict=True)
+            names = list(map(concept_name, uris))
+            graph.write(cypher("concepts/propose_concepts"), uris=uris, names=names)
             ids, texts = ([one or None for one in column] for column in zip(*details, strict=True))
             graph.write(
                 cypher("load/describe_concepts"), uris=uris, external_ids=ids, descriptions=texts

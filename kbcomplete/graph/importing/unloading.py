@@ -43,8 +43,10 @@ def unload(graph: Graph, source: str) -> UnloadReport:
         query = cypher("load/unload_facts")
         facts = sum(graph.write(query, datasets=datasets, **ids)[0]["facts"] for ids in ranges)
         settle_all_facts(graph, accepted=True)
+        gone = {one["digest"] for one in left if not one["datasets"]}
+        has_tables = any(one["datasets"] and one["digest"] not in gone for one in loads)
         for ids in ranges:
-            graph.write(cypher("load/unload_concepts"), **ids)
+            graph.write(cypher("load/unload_concepts"), has_tables=has_tables, **ids)
         graph.write(cypher("load/unload_finish"), loads=left)
         after = graph_state(graph)
     return UnloadReport(facts, before.facts - after.facts, before.concepts - after.concepts)

@@ -2,19 +2,19 @@
 
 import functools
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from kbcomplete.facts import EvidenceSource, Triple
-from kbcomplete.features.subgraph import Subgraph
 from kbcomplete.mining.protected_groups import names_a_group
 from kbcomplete.mining.statement_odds import best_passages
 from kbcomplete.mining.table import NOT_STATED, CandidateTable, Context
+from kbcomplete.model.adjacency import Paths
 from kbcomplete.reading.evidence import Evidence
 from kbcomplete.reading.support import Support
 from kbcomplete.relations import RelationSet
-from kbcomplete.util.arrays import Array, PairKeys, ranges
+from kbcomplete.util.arrays import Array, Indices, ranges
 
 MOST_PATHS = MOST_TEXTS = 3
 #: A corpus may repeat one caption many thousand times, so only this many are looked at.
@@ -24,7 +24,10 @@ _MOST_COMPARED = 50
 def add_paths(table: CandidateTable, context: Context) -> CandidateTable:
     """Add the column `paths`: pairs of known facts that lead from one end to the other."""
     keys, pair_of_row = np.unique(table.pair_keys(), return_inverse=True)
-    return table.with_columns(paths=_column(_best_paths(context.subgraph, keys))[pair_of_row])
+    subgraph, ends = context.subgraph, context.subgraph.node_indices(keys)
+    names, degrees = subgraph.table.names, subgraph.table.degrees
+    texts = path_texts(subgraph.paths(ends), subgraph.rows[ends], names, degrees, context.relations)
+    return table.with_columns(paths=_column(texts)[pair_of_row])
 
 
 def add_evidence(table: CandidateTable, context: Context) -> CandidateTable:
@@ -82,32 +85,31 @@ def _column(lists: Iterable[object]) -> Array:
     return np.fromiter(lists, object)
 
 
-def _best_paths(subgraph: Subgraph, keys: PairKeys) -> list[list[str]]:
+def path_texts(
+    paths: Paths, ends: Indices, names: Sequence[str], degrees: Array, relations: RelationSet
+) -> list[list[str]]:
     """Return each pair's best two-hop paths as text, up to MOST_PATHS of them.
 
     Paths with more typed facts come first, then those whose middle concept has fewer facts. Paths
-    through a protected group are left out.
+    through a protected group are left out. `ends` is [pairs, 2] rows of `names` and `degrees`.
     """
-    ends = subgraph.node_indices(keys)
-    relations = subgraph.inputs.relations
-    owners, _, edge_types, middle_rows = (one.numpy() for one in subgraph.paths(ends))
+    owners, _, edge_types, middle_rows = (one.numpy() for one in paths)
     counts = np.bincount(owners, minlength=len(ends))
     rows, middles = np.unique(middle_rows, return_inverse=True)
-    names = subgraph.table.names_of(rows)
-    shown = ~np.array(list(map(names_a_group, names)), bool)[middles]
-    alphabetical = np.argsort(np.argsort(np.array(names, object)))[middles]
+    middle_names = [names[row] for row in rows.tolist()]
+    shown = ~np.array(list(map(names_a_group, middle_names)), bool)[middles]
+    alphabetical = np.argsort(np.argsort(np.array(middle_names, object)))[middles]
     typed = relations.typed[edge_types // 2].sum(axis=0)
-    degrees = subgraph.table.degrees[middle_rows]
-    order = np.lexsort((alphabetical, degrees, -typed, ~shown, owners))
+    order = np.lexsort((alphabetical, degrees[middle_rows], -typed, ~shown, owners))
     best = order[ranges(np.cumsum(counts) - counts, counts.clip(max=MOST_PATHS))]
     best = best[shown[best]]
 
-    texts: list[list[str]] = [[] for _ in keys]
+    texts: list[list[str]] = [[] for _ in ends]
     columns = (owners[best], middles[best], ends[owners[best]], edge_types.T[best])
     for owner, middle, nodes, types in zip(*(one.tolist() for one in columns), strict=True):
-        steps = sorted(zip((subgraph.names[node] for node in nodes), types, strict=True))
+        steps = sorted(zip((names[node] for node in nodes), types, strict=True))
         texts[owner].append(
-            "; ".join(_fact(end, type_, names[middle], relations) for end, type_ in steps)
+            "; ".join(_fact(end, type_, middle_names[middle], relations) for end, type_ in steps)
         )
     return texts
 

@@ -1,12 +1,18 @@
-"""Makes the first candidate table, from a corpus, the stored queue or a user's question."""
+"""Makes the first candidate table, from a corpus, the graph, the stored queue or a question."""
 
 import numpy as np
+import scipy.sparse
+import torch
 
 from kbcomplete.features.pairs import Pairs
+from kbcomplete.features.subgraph import Subgraph
 from kbcomplete.mining.stages.filters import drop_unsuited_mentions
 from kbcomplete.mining.table import CandidateTable, Context
 from kbcomplete.reading.linked_corpus import LinkedCorpus
-from kbcomplete.util.arrays import ConceptIds, Indices, PairKeys, find
+from kbcomplete.util.arrays import ConceptIds, Indices, PairKeys, find, pair_keys
+from kbcomplete.util.sequences import batches
+
+_PARTNERS = 40
 
 
 def cooccurring_pairs(text: LinkedCorpus, among: PairKeys | None = None) -> CandidateTable:
@@ -19,6 +25,28 @@ def cooccurring_pairs(text: LinkedCorpus, among: PairKeys | None = None) -> Cand
     if among is not None:
         pairs = pairs[find(np.sort(among), pairs.keys)[0]]
     return CandidateTable.of_pairs(pairs.keys[np.argsort(pairs.windows(), kind="stable")])
+
+
+def likely_pairs(subgraph: Subgraph, concept: int | None = None) -> CandidateTable:
+    """Pair one concept with all other nodes, or else each node with those that are likeliest.
+
+    Those are the nodes with the closest vectors, and those with which it shares most neighbours.
+    """
+    ids, weights = subgraph.concepts, subgraph.path_weights.cpu().numpy()
+    if concept is not None:
+        return CandidateTable.of_pairs(pair_keys(ids[ids != concept], np.array(concept)))
+    nodes, _, neighbours = subgraph.edges
+    shape, vectors = (len(ids), len(weights)), subgraph.table.vectors[subgraph.rows]
+    links = scipy.sparse.csr_array(
+        (np.ones(len(nodes), np.float32), (nodes, neighbours)), shape
+    ).sign()
+    weighted, keys = links.multiply(weights[None]).T.tocsr(), []
+    for rows in batches(np.arange(len(ids)), 1000):
+        shared = (links[rows] @ weighted).toarray() / np.sqrt(1 + subgraph.degrees)
+        for merit in (torch.from_numpy(shared), vectors[rows] @ vectors.T):
+            others = merit.topk(min(_PARTNERS, len(ids))).indices.numpy()
+            keys.append(pair_keys(ids[rows, None], ids[others])[others != rows[:, None]])
+    return CandidateTable.of_pairs(np.unique(np.concatenate(keys)))
 
 
 def stated_triples(context: Context) -> CandidateTable:

@@ -35,7 +35,8 @@ def screen_pairs(table: CandidateTable, context: Context) -> CandidateTable:
 
     from sklearn.linear_model import LogisticRegression
 
-    pairs = Pairs.with_any_text(context.text.counted, keys)
+    text = context.subgraph.inputs.text
+    pairs = Pairs.with_any_text(text.counted, keys) if text else Pairs.without_text(keys)
     features = summaries(pairs, context.known.links(keys), context.subgraph)
     regression = LogisticRegression(solver="newton-cholesky")
     odds = regression.fit(features[sample].astype(float), is_good).decision_function(features)
