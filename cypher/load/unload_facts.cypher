@@ -6,7 +6,7 @@ SET schema.revision = coalesce(schema.revision, 0) + 1
 WITH count(*) AS _
 CALL () {
   MATCH (head:Concept)-[fact:!CANDIDATE]->(:Concept)
-  WHERE $first <= head.id <= $last AND fact.mined IS NULL
+  WHERE $first <= head.id <= $last AND fact.mined IS NULL AND fact.weight IS NOT NULL
   RETURN fact, 1 AS is_fact
   UNION ALL
   MATCH (fact:KbcRemovedFact) WHERE $first <= fact.head <= $last

@@ -28,6 +28,11 @@ class Scores(NamedTuple):
         return self.linked.sigmoid()[:, None] * self.relations.sigmoid()
 
 
+def scaled_logit(logits: Tensor, share: Tensor) -> Tensor:
+    """Return logit(share * sigmoid(logits))."""
+    return share.log() - torch.logaddexp(-logits, (1 - share).log())
+
+
 def loss(
     scores: Scores, targets: Targets, relations: RelationSet, listed_share: Tensor | None = None
 ) -> Tensor:
@@ -46,7 +51,7 @@ def loss(
     share = scores.linked.new_full((), LISTED_SHARE) if listed_share is None else listed_share
     facts, rejected = targets.facts.clamp(min=0), (-targets.facts).clamp(min=0)
     linked = facts.amax(dim=(0, 2))
-    listed_logit = share.log() - torch.logaddexp(-scores.linked, (1 - share).log())
+    listed_logit = scaled_logit(scores.linked, share)
     # An unlisted pair with a rejected fact may well be linked in some other way, so it is left out
     # of the first term.
     link_weight = torch.maximum(linked, 1 - rejected.amax(dim=(0, 2)))

@@ -10,7 +10,7 @@ from kbcomplete.model.context import ContextEncoder
 from kbcomplete.model.head import PairHead, voted_logits
 from kbcomplete.model.knowledge import KnowledgeEncoder
 from kbcomplete.model.linear_head import LinearHead
-from kbcomplete.model.loss import Scores
+from kbcomplete.model.loss import Scores, scaled_logit
 from kbcomplete.model.paper import PaperLayers, PaperNetwork
 from kbcomplete.relations import RelationSet
 
@@ -28,6 +28,8 @@ class FactScorer(nn.Module):
     #: [2, 4]: the parameters of `calibrated` for pairs without text, then for pairs with text.
     calibration: Tensor
     folded: Tensor
+    #: A factor on every chance. It is well below 1 for a graph that is too small to vouch for more.
+    trust = 1.0
 
     def __init__(
         self, architecture: Architecture, relations: RelationSet, learned: int = MOST_LEARNED
@@ -57,7 +59,10 @@ class FactScorer(nn.Module):
         else:
             linked, relations = logits(self.narrowed(batch))
             relations = torch.cat([relations, self._shared_logits(batch)[:, :, count:]], dim=2)
-        return calibrated(Scores(linked, relations), self.calibration[batch.has_text.long()])
+        scores = calibrated(Scores(linked, relations), self.calibration[batch.has_text.long()])
+        if self.trust == 1:
+            return scores
+        return scores._replace(linked=scaled_logit(scores.linked, linked.new_full((), self.trust)))
 
     def narrowed(self, batch: PairBatch) -> PairBatch:
         """Return a batch in which the relations that are not learned pass for RelatedTo."""

@@ -59,7 +59,7 @@ def test_the_page_names_files_that_exist():
         for top in ("kbcomplete", "cypher", "tests")
         for path in [ROOT / top, *(ROOT / top).rglob("*")]
     ]
-    stored = {"neo4j/", "models/", "qa/", "experiments/"}
+    stored = {"neo4j/", "models/", "rankers/", "qa/", "experiments/"}
     assert [
         name for name in named - stored if not any(one.endswith(f"/{name}") for one in paths)
     ] == []

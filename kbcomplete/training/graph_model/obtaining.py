@@ -94,6 +94,7 @@ def train_on(inputs: ModelInputs, *, thorough: bool = False) -> StoredModel:
             uses_text=examples.uses_text,
             validation_losses=losses,
             relations=tuple(network.learned),
+            trust=trainer.trust,
             listed_share=trainer.calibrate(network),
         )
         require_unchanged(inputs.graph, inputs.state)

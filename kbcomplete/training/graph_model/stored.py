@@ -20,7 +20,7 @@ from kbcomplete.training.store import ModelStore, name_for
 from kbcomplete.training.tensor_files import read_tensors, write_tensors
 from kbcomplete.util.progress import log
 
-MODEL_FORMAT = 2
+MODEL_FORMAT = 3
 WEIGHTS_FILE = "weights.safetensors"
 #: A model serves corpora of up to this many times the sentences that it was trained on.
 CORPUS_GROWTH = 4
@@ -53,6 +53,9 @@ class ModelCard:
     graph_revision: int = 0
     #: The relations that have weights of their own, in their order. Older cards have ConceptNet's.
     relations: tuple[Relation, ...] = tuple(RELATIONS)
+
+    #: The highest chance that the held-out pairs are enough to vouch for.
+    trust: float = 1.0
 
     def misfit(self, graph: GraphState) -> str:
         """Say why the model cannot serve this graph, or return an empty string if it can."""
@@ -102,6 +105,7 @@ class StoredModel:
             network.load_state_dict(weights)
         except RuntimeError as error:
             raise ModelError(f"The weights in {self.folder} are another model's.") from error
+        network.trust = self.card.trust
         return network.eval().to(device)
 
 

@@ -11,7 +11,7 @@ from kbcomplete.features.batching import Batcher
 from kbcomplete.features.inputs import ModelInputs
 from kbcomplete.model.architecture import Architecture
 from kbcomplete.model.batch import Labelled, Targets
-from kbcomplete.model.calibration import fit_calibration
+from kbcomplete.model.calibration import fit_calibration, trusted_share
 from kbcomplete.model.device import prefetched, seeded
 from kbcomplete.model.loss import Scores, loss
 from kbcomplete.model.scorer import FactScorer
@@ -96,6 +96,12 @@ class Trainer:
                 averaging=lambda step: max(2 / steps, 4 / (step + 4)),
             )
             return network, train(task, checkpoints)
+
+    @property
+    def trust(self) -> float:
+        """The highest chance that the linked pairs which were held out can vouch for."""
+        linked = (targets.facts.amax(dim=(0, 2)) > 0 for _, targets in self.validation)
+        return trusted_share(sum(int(one.sum()) for one in linked))
 
     def calibrate(self, model: FactScorer) -> float:
         """Set the model's calibration from the held-out pairs, with and without text separately.
