@@ -2,8 +2,9 @@
 
     python benchmarks/release.py FOLDER CONCEPTNET_EXTRACT CORPUS [release|now]
 
-Each side has a home of its own in FOLDER. The caches of phrase vectors and jars are shared, and
-should be warm. Results are kept in FOLDER, so the script resumes. Naming a side runs only that.
+The trainings are timed in processor seconds, so set OMP_NUM_THREADS=1. The other rows are wall
+time. Each side has a home of its own in FOLDER. The caches are shared, and should be warm. Results
+are kept in FOLDER, so the script resumes. Naming a side runs only that.
 """
 
 import io
@@ -22,8 +23,8 @@ import kbcomplete
 
 RELEASE, ROOT = "190f180", Path(__file__).parents[1]
 SIDES = ("release", "now")
-#: A judge's verdicts are cached, so each of these is asked once.
-QUESTIONS = [("ladle", "UsedFor", f"serving {food}") for food in ("stew", "broth", "porridge")]
+#: Vectors and verdicts are cached, so each run needs phrases of its own.
+QUESTIONS = [("ladle", "UsedFor", f"serving {time.time_ns() % 10**6 + n} bowls") for n in range(3)]
 
 
 class Side:
@@ -51,7 +52,9 @@ class Side:
 
     def first_ranking(self, corpus):
         shutil.rmtree(self.home / "models", ignore_errors=True)
-        return self.seconds("mine", "--corpus", corpus, "--dry-run", "--unfiltered", "--top", 1000)
+        before = sum(os.times()[2:4])
+        self.seconds("mine", "--corpus", corpus, "--dry-run", "--unfiltered", "--top", 1000)
+        return sum(os.times()[2:4]) - before
 
     def prediction(self):
         return statistics.median(self.seconds("predict", *asked) for asked in QUESTIONS)

@@ -53,9 +53,9 @@ def new_graph(inputs):
             graph.server.stop()
 
 
-def load_ours(inputs):
+def load_ours(inputs, file="full"):
     with new_graph(inputs) as graph:
-        return seconds(kbc, graph.home, "load-conceptnet", inputs.full)
+        return seconds(kbc, graph.home, "load-conceptnet", getattr(inputs, file))
 
 
 def load_again(inputs):
@@ -323,6 +323,10 @@ def _call(function, arguments, inputs):
 #: For each comparison: kbc's side, the baseline's, and the target for its time divided by kbc's.
 COMPARISONS = {
     "load at full size": (load_ours, load_plain, 3),
+    "load of English rows": (
+        *(functools.partial(side, file="english") for side in (load_ours, load_plain)),
+        3,
+    ),
     "load against its floor": (load_again, load_floor, 1 / 1.5),
     "load into your own server": (
         own_server_ours,

@@ -39,6 +39,15 @@ class Inputs(NamedTuple):
     def full(self):
         return self.folder / "synthetic-conceptnet.csv.gz"
 
+    @property
+    def english(self):
+        """The full-size file's English rows alone, which are written on first use."""
+        if not (file := self.folder / "synthetic-english.csv.gz").exists():
+            import synthetic
+
+            synthetic.write_conceptnet(self.extract, file, foreign_rows=0)
+        return file
+
     def file(self, name, side):
         return self.folder / f"{name}, {side}.json"
 
@@ -106,7 +115,7 @@ def report(inputs):
 def main(folder, extract, corpus, *names):
     inputs = Inputs(*(Path(one).resolve() for one in (folder, extract, corpus)))
     inputs.folder.mkdir(exist_ok=True)
-    if not inputs.full.exists():
+    if not inputs.full.exists() and (not names or "load at full size" in names):
         import synthetic
 
         synthetic.write_conceptnet(inputs.extract, inputs.full)

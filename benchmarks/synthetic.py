@@ -32,7 +32,7 @@ def invented_words(count, random):
     return list(dict.fromkeys(map("".join, zip(*parts.tolist(), strict=True))))[:count]
 
 
-def write_conceptnet(extract, file):
+def write_conceptnet(extract, file, foreign_rows=ROWS - ENGLISH_ROWS):
     """Write a file of ConceptNet's full size: the extract's facts, then invented ones.
 
     Half of the English rows are RelatedTo. An invented row's head is drawn uniformly and its tail
@@ -80,7 +80,7 @@ def write_conceptnet(extract, file):
         invented("RelatedTo", related, english=True)
         for shares, total, english in (
             (_OTHERS, rest, True),
-            (_FOREIGN, ROWS - ENGLISH_ROWS, False),
+            (_FOREIGN, foreign_rows, False),
         ):
             for relation, share in shares.items():
                 invented(relation, round(share * total), english)

@@ -12,6 +12,9 @@ from kbcomplete.errors import ModelError
 from kbcomplete.judge.model_files import ModelFiles
 from kbcomplete.judge.packing import Pack, Tokens, packs
 from kbcomplete.model.device import CPU, has_bfloat16, has_room, needing_memory
+from kbcomplete.training.store import name_for
+from kbcomplete.training.tensor_files import read_tensors, write_tensors
+from kbcomplete.util.folders import cache_folder
 from kbcomplete.util.hub import loading
 from kbcomplete.util.progress import log
 
@@ -70,7 +73,7 @@ class LanguageModel:
         if not has_room(device, network.get_memory_footprint() + _WORKING_MEMORY):
             log.warning("%s does not fit on %s, so it runs on the CPU.", files.source, device)
             device = CPU
-        self._device = device
+        self._device, self._identity = device, files.identity
         self._dtype = torch.bfloat16 if has_bfloat16(device) else torch.float32
         if self._dtype == torch.float32:
             _widen(network)
@@ -121,15 +124,32 @@ class LanguageModel:
         return {name: one.to(self._device) for name, one in tensors.items()} | {"cache": cache}
 
     def _keys_and_values(self, prompt: str, depth: int | None) -> Any:
-        """Return the attention cache of a prompt, which is computed once for each depth."""
+        """Return the attention cache of a prompt, which is computed once for each depth.
+
+        It is kept in a file, as the prompt takes longer to read than a few triples do.
+        """
         from transformers import DynamicCache
 
-        if (prompt, depth) not in self._prompts:
+        if (prompt, depth) in self._prompts:
+            return self._prompts[prompt, depth]
+        identity = [self._identity, prompt, depth, self._device.type, str(self._dtype)]
+        file, cache = (
+            cache_folder("judge") / f"prompt-{name_for(identity)}.safetensors",
+            DynamicCache(),
+        )
+        try:
+            stored, count = read_tensors(file)
+            for layer in range(count):
+                cache.update(*stored[str(layer)].to(self._device), layer)
+        except ModelError:
             tokens = torch.tensor([self.tokenizer.encode(prompt).ids], device=self._device)
-            cache = DynamicCache()
             self._run([depth or len(self.layers)], input_ids=tokens, cache=cache)
-            self._prompts[prompt, depth] = cache
-        return self._prompts[prompt, depth]
+            # A model with other layers than plain attention reads its prompt each time.
+            with suppress(AttributeError, TypeError, RuntimeError):
+                layers = [torch.stack([one.keys, one.values]) for one in cache.layers]
+                write_tensors(file, {str(n): one for n, one in enumerate(layers)}, len(layers))
+        self._prompts[prompt, depth] = cache
+        return cache
 
     def _run(self, depths: Sequence[int], **arguments: Any) -> list[Tensor]:
         """Run the layers up to the last depth, and return [1, tokens, width] for each depth."""

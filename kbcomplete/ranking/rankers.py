@@ -20,7 +20,7 @@ from kbcomplete.util.arrays import Array, Indices, scramble
 #: ComplEx needs this many facts for each concept, and a step's cost grows with the concepts.
 _LEAST_DENSITY, _MOST_CONCEPTS = 10, 5000
 #: The path network is shown each edge this often, within these bounds on the number of queries.
-_PASSES, _FEWEST_QUERIES, _MOST_QUERIES = 3, 6_000, 360_000
+_PASSES, _FEWEST_QUERIES, _MOST_QUERIES = 3, 6_000, 120_000
 _MOST_VALIDATED = 2000
 #: A node sends along this many edges of facts for each edge of one kind that its text gives.
 _FACTS_A_TEXT_EDGE = 4

@@ -1,0 +1,97 @@
+"""Rank a benchmark's test triples with kbc, and with PyKEEN for a given time. Print the table.
+
+    pip install '.[benchmarks]'
+    python benchmarks/link_prediction.py DATA_FOLDER [PYKEEN_SECONDS]
+
+The folder has train.tsv, valid.tsv and test.tsv, and may have entities.tsv. PyKEEN tries each of
+CONFIGURATIONS for an equal share of its time, by default as long as kbc took. Each row is one's
+best epoch by validation MRR. Its seconds count only the training up to that epoch.
+"""
+
+import copy
+import logging
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import kbcomplete
+
+#: The model, its size, and the weight of its penalty. All train one-against-all with inverses.
+CONFIGURATIONS = [("ComplEx", 200, 0.0), ("ComplEx", 200, 0.01), ("ComplEx", 64, 0.1)]
+
+
+def with_kbc(folder):
+    with tempfile.TemporaryDirectory() as home, kbcomplete.Graph(home) as graph:
+        try:
+            names = folder / "entities.tsv"
+            kbcomplete.load(graph, folder / "train.tsv", names=names if names.exists() else None)
+            start = time.perf_counter()
+            rows = kbcomplete.evaluate_ranking(graph, folder / "test.tsv", folder / "valid.tsv")
+            return rows, time.perf_counter() - start
+        finally:
+            graph.server.stop()
+
+
+def with_pykeen(folder, name, size, penalty, seconds):
+    """Return the validation MRR, the test MRR and the seconds of training, at the best epoch."""
+    import torch
+    from pykeen.datasets import PathDataset
+    from pykeen.evaluation import RankBasedEvaluator
+    from pykeen.models import model_resolver
+    from pykeen.training import LCWATrainingLoop
+
+    paths = (folder / f"{part}.tsv" for part in ("train", "test", "valid"))
+    data = PathDataset(*paths, create_inverse_triples=True)
+    model = model_resolver.make(
+        name,
+        triples_factory=data.training,
+        embedding_dim=size,
+        loss="crossentropy",
+        regularizer_kwargs={"weight": penalty, "p": 3.0},
+        entity_initializer="xavier_uniform",
+        relation_initializer="xavier_uniform",
+        random_seed=0,
+    )
+    optimiser = torch.optim.Adam(model.parameters(), 0.01)
+    loop = LCWATrainingLoop(
+        model, data.training, optimizer=optimiser, automatic_memory_optimization=False
+    )
+
+    def mrr(part):
+        known = [one.mapped_triples for one in data.factory_dict.values()]
+        found = RankBasedEvaluator().evaluate(
+            model,
+            part.mapped_triples,
+            batch_size=256,
+            use_tqdm=False,
+            additional_filter_triples=known,
+        )
+        return found.get_metric("both.realistic.inverse_harmonic_mean_rank")
+
+    best, spent, epochs, step = (0, 0, None), 0, 0, max(1, 50_000 // data.training.num_triples)
+    while spent < seconds:
+        start, epochs = time.perf_counter(), epochs + step
+        loop.train(data.training, epochs, 256, continue_training=epochs > step, use_tqdm=False)
+        spent += time.perf_counter() - start
+        if (found := mrr(data.validation)) > best[0]:
+            best = (found, spent, copy.deepcopy(model.state_dict()))
+    model.load_state_dict(best[2])
+    return best[0], mrr(data.testing), best[1]
+
+
+def main(folder, seconds=None):
+    logging.basicConfig(format="%(relativeCreated)8d %(message)s")
+    logging.getLogger("kbcomplete").setLevel(logging.INFO)
+    rows, taken = with_kbc(Path(folder))
+    print(*rows, sep="\n")
+    print("| system | validation MRR | test MRR | seconds |\n|---|---|---|---|")
+    print(f"| kbc | | {rows[0].mrr:.3f} | {taken:.0f} |", flush=True)
+    share = float(taken if seconds is None else seconds) / len(CONFIGURATIONS)
+    for configuration in CONFIGURATIONS if share else ():
+        valid, test, spent = with_pykeen(Path(folder), *configuration, share)
+        print(f"| PyKEEN {configuration} | {valid:.3f} | {test:.3f} | {spent:.0f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
