@@ -38,8 +38,9 @@ _NAME_HEADERS = (("id", "name"), ("id", "label"), ("entity", "name"), ("entityid
 _RELATION_HEADINGS = word_set(
     "relation rel r relationship relationtype predicate pred p property edge link type label"
 )
-#: A first row with these at both ends is a header too, but of columns in some other order.
+#: A first row with two of these is a header too, but of other columns or in another order.
 _HEADINGS = _RELATION_HEADINGS.union(*_HEADERS, ("source", "target", "from", "to"))
+_OTHER_HEADINGS = word_set("weight score confidence evidence license")
 _RELATION_NAMES = frozenset(map(plain, RELATIONS.numbers))
 _NO_COLUMNS = "it needs the columns head, relation and tail."
 
@@ -176,9 +177,15 @@ def _triples_without_header(rows: list[Row]) -> list[Row]:
     """
     first = rows[0] if rows else Row(1, {})
     names = [plain(text) for text in first.fields.values()]
-    if len(names) < 3 or (names[1] not in _RELATION_HEADINGS and {names[0], names[2]} <= _HEADINGS):
+    is_header = len(names) >= 3 and names[1] in _RELATION_HEADINGS
+    lacks_column = (
+        bool(_OTHER_HEADINGS.intersection(names[:3:2]))
+        if is_header
+        else len(names) < 3 or len(_HEADINGS.intersection(names[:3])) > 1
+    )
+    if lacks_column:
         raise Malformed(first.location, f"{_NO_COLUMNS} It has {listed(first.fields.values())}.")
-    if names[1] in _RELATION_HEADINGS:
+    if is_header:
         return _renamed(rows[1:], [*_HEADERS[0], *names[3:]])
     if first.fields["1"].startswith("/a/["):
         return _renamed(rows, ["assertion", "relation", "head", "tail"])

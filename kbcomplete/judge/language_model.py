@@ -146,7 +146,8 @@ class LanguageModel:
             self._run([depth or len(self.layers)], input_ids=tokens, cache=cache)
             # A model with other layers than plain attention reads its prompt each time.
             with suppress(AttributeError, TypeError, RuntimeError):
-                layers = [torch.stack([one.keys, one.values]) for one in cache.layers]
+                plain: list[Any] = cache.layers
+                layers = [torch.stack([one.keys, one.values]) for one in plain]
                 write_tensors(file, {str(n): one for n, one in enumerate(layers)}, len(layers))
         self._prompts[prompt, depth] = cache
         return cache

@@ -82,7 +82,12 @@ def complete(
             edges, model = _by_ranker(inputs, selection, uri), "ranker"
     if dry_run:
         return CompletionResult(list(map(_as_candidate, edges)), 0, None)
-    about = {"files": [], "model": model, "judge": judged_by and judged_by.name, "concept": uri}
+    about: dict[str, object] = {
+        "files": [],
+        "model": model,
+        "judge": judged_by and judged_by.name,
+        "concept": uri,
+    }
     about |= {"top": top, "min_confidence": min_confidence, "relations": named}
     run = name_for([about, asdict(settings), [one.triple for one in edges]])
     pending, added = write_run(graph, inputs.state, run, about, edges, INFERRED)
@@ -137,7 +142,8 @@ def _by_ranker(inputs: ModelInputs, selection: Selection, uri: str | None) -> li
 
     stored = stored_candidates(inputs.graph)
     decided = {one.canonical(inputs.relations) for one in stored if stored[one].status != "pending"}
-    names, kept = list(map(concept_name, graph.uris)), {}
+    names = list(map(concept_name, graph.uris))
+    kept: dict[Triple, int] = {}
     for row in order[: selection.most + len(decided)].tolist():
         head, relation, tail = facts[row]
         triple = Triple(names[head], graph.relations[relation].name, names[tail]).canonical(

@@ -170,7 +170,8 @@ class PathRanker:
         degrees[:, -1] = degrees.sum(axis=1)
         bounds = np.searchsorted(edges[0, order], np.arange(len(graph) + 1))
         arrays = (bounds, edges[1, order], edges[2, order], facts[order], degrees)
-        return PathGraph(*(torch.from_numpy(one).to(self._device) for one in arrays), self._vectors)
+        tensors = [torch.from_numpy(one).to(self._device) for one in arrays]
+        return PathGraph._make([*tensors, self._vectors])
 
 
 def _as_table(reached: Reached, sources: Tensor, nodes: int) -> Tensor:

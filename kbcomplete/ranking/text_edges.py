@@ -61,7 +61,8 @@ def text_edges(graph: FactGraph, vectors: torch.Tensor) -> TextEdges:
 
 def _mentions(graph: FactGraph) -> Iterator[tuple[int, int, int, int]]:
     """Yield a number for each phrase in a node's text, the node, the kind, and a node so named."""
-    named, phrase = defaultdict(list), 0
+    named: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
+    phrase = 0
     for node, name in enumerate(graph.names):
         if name not in FUNCTION_WORDS and len(named[stems(name)]) < _MOST_COMPARED:
             named[stems(name)].append(node)

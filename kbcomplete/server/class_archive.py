@@ -24,6 +24,8 @@ _CLASS_LIST = "loaded-classes.txt"
 #: A server loads this class for its first query. An archive is not made from a list without it,
 #: since the first query takes as long as the start.
 _FIRST_QUERY = b"org/neo4j/bolt/tx/statement/StatementImpl"
+#: Java writes longer lines than it can read, for lambdas with many arguments.
+_LONGEST_LINE = 4000
 
 
 def archive_flags(*, may_list: bool = False) -> list[str]:
@@ -44,7 +46,8 @@ def build_in_background(neo4j_home: Path) -> None:
         if _FIRST_QUERY in classes and not (archive := _archive_file()).exists():
             with replacing(archive.with_suffix(".txt")) as draft:
                 # A server that was killed leaves half a line at the end.
-                draft.write_bytes(classes[: classes.rindex(b"\n") + 1])
+                lines = classes.splitlines(keepends=True)[:-1]
+                draft.write_bytes(b"".join(one for one in lines if len(one) < _LONGEST_LINE))
             silent = subprocess.DEVNULL
             command = [sys.executable, "-m", __name__]
             subprocess.Popen(command, stdin=silent, stdout=silent, stderr=silent, **DETACHED)

@@ -85,6 +85,8 @@ def test_any_cells_come_back_in_order(tmp_path, rows):
     ("content", "message"),
     [
         ("from,to,link\ndog,pet,IsA\n", r"line 1: it needs the columns head.*'link'"),
+        ("relation,tail,weight\nIsA,pet,1\n", "it needs the columns"),
+        ("head,relation,weight\ndog,IsA,1\n", "it needs the columns"),
         ("\n", "is empty"),
         ("A dog barks.\n", "it needs the columns"),
         ("head,relation,tail\ndog,IsA,pet\ndog,IsA\n", "line 3: 2 cells where the header has 3"),
