@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import scipy.sparse
 import torch
 
 from kbcomplete.embeddings.vector_table import Budget, VectorTable, build_vector_table
@@ -99,6 +100,23 @@ class Subgraph:
 
     def on_device(self, values: Array) -> torch.Tensor:
         return torch.from_numpy(values).to(self.inputs.device)
+
+    def shared_neighbours(self, nodes: Indices) -> Array:
+        """Return [nodes, all nodes]: the Adamic-Adar sum over the neighbours that two share.
+
+        One sparse product gives these for millions of pairs sooner than listing their paths does.
+        """
+        links, weighted = self._links
+        return np.asarray((links[nodes] @ weighted).toarray())
+
+    @cached_property
+    def _links(self) -> tuple[scipy.sparse.csr_array, scipy.sparse.csr_array]:
+        """Return which rows of `table` each node has an edge to, and the weighted transpose."""
+        weights, ones = self.path_weights.cpu().numpy(), np.ones(self.edges.shape[1], np.float32)
+        links = scipy.sparse.csr_array(
+            (ones, self.edges[::2]), (len(self.concepts), len(weights))
+        ).sign()
+        return links, links.multiply(weights[None]).T.tocsr()
 
     def paths(self, pairs: Indices) -> Paths:
         """Return, on the CPU, the two-hop paths between the nodes in `pairs` [pairs, 2]."""

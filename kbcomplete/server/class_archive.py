@@ -77,4 +77,6 @@ def _build() -> None:
 
 
 if __name__ == "__main__":
+    if sys.platform != "win32":
+        os.nice(10)
     _build()

@@ -10,6 +10,7 @@ import pytest
 from helpers import BANJO, KBC, decided, jsonl, kbc
 
 import kbcomplete
+from kbcomplete.server import class_archive
 
 
 def test_commands_share_a_server_and_homes_do_not(new_home):
@@ -33,6 +34,20 @@ def test_commands_share_a_server_and_homes_do_not(new_home):
         for home in (one, other)
     ]
     assert running == [False, True]
+
+
+def test_a_stop_hands_the_list_of_classes_to_the_archives_builder(tmp_path, monkeypatch):
+    archive, started = tmp_path / "classes.jsa", []
+    monkeypatch.setattr(class_archive, "_archive_file", lambda: archive)
+    monkeypatch.setattr(subprocess, "Popen", lambda command, **_: started.append(command))
+    (listing,) = class_archive.archive_flags(may_list=True)
+    usable = b"java/lang/Object\n" + class_archive._FIRST_QUERY + b"\n"
+    for classes in (b"java/lang/Object\n", usable + b"@" * 5000 + b"\njava/la"):
+        (tmp_path / listing.partition("=")[2]).write_bytes(classes)
+        class_archive.build_in_background(tmp_path)
+    assert len(started) == 1 and archive.with_suffix(".txt").read_bytes() == usable
+    archive.touch()
+    assert f"-XX:SharedArchiveFile={archive}" in class_archive.archive_flags(may_list=True)
 
 
 def test_server_is_private_and_silent(shared_server, graph):

@@ -1,7 +1,6 @@
 """Makes the first candidate table, from a corpus, the graph, the stored queue or a question."""
 
 import numpy as np
-import scipy.sparse
 import torch
 
 from kbcomplete.features.pairs import Pairs
@@ -32,17 +31,12 @@ def likely_pairs(subgraph: Subgraph, concept: int | None = None) -> CandidateTab
 
     Those are the nodes with the closest vectors, and those with which it shares most neighbours.
     """
-    ids, weights = subgraph.concepts, subgraph.path_weights.cpu().numpy()
+    ids = subgraph.concepts
     if concept is not None:
         return CandidateTable.of_pairs(pair_keys(ids[ids != concept], np.array(concept)))
-    nodes, _, neighbours = subgraph.edges
-    shape, vectors = (len(ids), len(weights)), subgraph.table.vectors[subgraph.rows]
-    links = scipy.sparse.csr_array(
-        (np.ones(len(nodes), np.float32), (nodes, neighbours)), shape
-    ).sign()
-    weighted, keys = links.multiply(weights[None]).T.tocsr(), []
+    vectors, keys = subgraph.table.vectors[subgraph.rows], []
     for rows in batches(np.arange(len(ids)), 1000):
-        shared = (links[rows] @ weighted).toarray() / np.sqrt(1 + subgraph.degrees)
+        shared = subgraph.shared_neighbours(rows) / np.sqrt(1 + subgraph.degrees)
         for merit in (torch.from_numpy(shared), vectors[rows] @ vectors.T):
             others = merit.topk(min(_PARTNERS, len(ids))).indices.numpy()
             keys.append(pair_keys(ids[rows, None], ids[others])[others != rows[:, None]])
