@@ -104,11 +104,11 @@ def test_instances_are_built_as_in_section_3(graph, corpus):
     assert not (train & dev or train & test or dev & test)
 
 
-@pytest.mark.parametrize("network", ["paper", "default"])
-def test_no_batch_sees_an_edge_of_the_data_set(graph, corpus, network):
+@pytest.mark.parametrize("options", [{"network": "paper"}, {"hops": 2}])
+def test_no_batch_sees_an_edge_of_the_data_set(graph, corpus, options):
     read = kbcomplete.Corpus(corpus)
     data = Dataset.build(graph, read, 0.17, None)
-    inputs = Inputs(inputs_for(graph, network=network), read, data)
+    inputs = Inputs(inputs_for(graph, **options), read, data)
     (batch,) = inputs.batches(np.arange(len(data)), len(data))
     names = np.array(inputs.table.names_of(batch.pairs.nodes.numpy()))
     seen = {frozenset(ends) for ends in names[batch.pairs.edge_index.T].tolist()}

@@ -234,7 +234,10 @@ def test_a_wording_is_learned_from_the_facts_that_it_expresses():
         rows = [(2 * n, RELATIONS.numbers["AtLocation"], 2 * n + 1) for n in range(facts)]
         known = FactIndex(np.array(rows), RELATIONS)
         return {
-            as_text(one) for one, _ in in_learned_wordings(unexplained, linker, known, RELATIONS)
+            as_text(one)
+            for one, _ in in_learned_wordings(
+                unexplained, linker, known, RELATIONS, RELATIONS.typed
+            )
         }
 
     assert "thief AtLocation market" in learned(3)
