@@ -219,6 +219,9 @@ class Graph:
             raise ServerError(f"The login to {self.description} was refused. {remedy}") from error
         except (exceptions.Neo4jError, exceptions.DriverError) as error:
             if self.server and (complaint := self.server.disk_full_message()):
+                # A clean shutdown would write half a transaction to the log again, after which
+                # Neo4j may be unable to read the log. It does recover from a kill.
+                self.server.kill()
                 raise ServerError(complaint) from error
             if isinstance(error, exceptions.Neo4jError):
                 raise ServerError(

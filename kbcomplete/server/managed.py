@@ -120,6 +120,11 @@ class ManagedServer:
             build_in_background(self.neo4j_home)
             return bool(running)
 
+    def kill(self) -> None:
+        """End the server at once. It takes no lock, as a full disk may have no room for one."""
+        for process in list(self._processes()):
+            end_process(process, 0)
+
     def replace_store(
         self, filling: StoreCommand | None = None, old_home: Path | None = None
     ) -> None:
