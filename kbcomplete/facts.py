@@ -104,6 +104,17 @@ class Triple(NamedTuple):
         return "k" + base64.b32encode(digest.digest()[:10])[:12].decode().lower()
 
 
+def triple_between(head: str, relation: str, tail: str, relations: RelationSet) -> Triple | None:
+    """Return the canonical triple for two URIs and a relation in any spelling.
+
+    Return None unless they are two different English concepts.
+    """
+    if head == tail or not (head.startswith(ENGLISH_PREFIX) and tail.startswith(ENGLISH_PREFIX)):
+        return None
+    name = relations[relations.number_of(relation)].name
+    return Triple(concept_name(head), name, concept_name(tail)).canonical(relations)
+
+
 @dataclass(frozen=True, slots=True)
 class EvidenceSource:
     """Where a text that is evidence comes from."""

@@ -27,7 +27,7 @@ from kbcomplete.graph.importing.conceptnet import SELF_LOOP
 from kbcomplete.graph.importing.loading import LoadReport, Table, load_assertions
 from kbcomplete.graph.origins import SEPARATOR, dataset_of
 from kbcomplete.graph.schema import relations_of
-from kbcomplete.relations import RelationSet, checked_text
+from kbcomplete.relations import Relation, RelationSet, checked_text
 from kbcomplete.util.folders import StrPath
 from kbcomplete.util.plain_text import file_name
 
@@ -95,7 +95,7 @@ def _with_settings(known: RelationSet, rows: Sequence[TripleRow], label: str) ->
     first_rows = {row.triple.relation: row for row in reversed(rows)}
     for relation, row in reversed(first_rows.items()):
         try:
-            RelationSet().extended([relation])
+            Relation.named_by_user(relation)
         except InputError as error:
             raise InputError(f"{label}, {row.place}: {error}") from error
     counts = Counter(row.triple.relation for row in rows)
@@ -111,8 +111,8 @@ def _with_settings(known: RelationSet, rows: Sequence[TripleRow], label: str) ->
 
 def _uris(graph: Graph, ends: Sequence[str], naming: Mapping[str, Naming]) -> list[str]:
     """Return the URI for each end. An id whose name is not its alone gets both: `bank (17)`."""
-    named = {end: uri_as_typed(naming[end].name) for end in ends if end in naming}
-    sharing = Counter(uri_as_typed(one.name) for one in naming.values())
+    named = {end: uri_as_typed(one.name) for end, one in naming.items()}
+    sharing = Counter(named.values())
     stored = external_ids(graph, list(named), list(named.values()))
     taken = set(stored.values())
 

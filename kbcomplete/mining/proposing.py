@@ -15,13 +15,12 @@ from kbcomplete.corpus.triple_tables import (
 )
 from kbcomplete.errors import InputError
 from kbcomplete.facts import (
-    ENGLISH_PREFIX,
     GIVEN,
     Candidate,
     EvidenceSource,
     Triple,
     checked_name,
-    concept_name,
+    triple_between,
 )
 from kbcomplete.features.inputs import graph_inputs
 from kbcomplete.graph.candidates import candidates_with_keys
@@ -33,7 +32,7 @@ from kbcomplete.graph.schema import open_for_edits, require_up_to_date
 from kbcomplete.judge.judge import open_judge
 from kbcomplete.mining.scoring import opinions_as_spelled
 from kbcomplete.mining.write_back import write_run
-from kbcomplete.relations import RelationSet
+from kbcomplete.relations import Relation, RelationSet
 from kbcomplete.settings import ModelOptions, ModelSettings
 from kbcomplete.training.store import name_for
 from kbcomplete.util.folders import StrPath
@@ -104,7 +103,7 @@ def _by_triple(
     for row in whole:
         try:
             checked_name(row.triple.head), checked_name(row.triple.tail)
-            RelationSet().extended([row.triple.relation])
+            Relation.named_by_user(row.triple.relation)
         except InputError as error:
             raise InputError(f"{label}, {row.place}: {error}") from error
     relations = known.extended(row.triple.relation for row in whole)
@@ -113,13 +112,9 @@ def _by_triple(
     rows_of: dict[Triple, list[TripleRow]] = {}
     for row in whole:
         head, tail = (uri_of[end] for end in row.triple[::2])
-        if head == tail or not (
-            head.startswith(ENGLISH_PREFIX) and tail.startswith(ENGLISH_PREFIX)
-        ):
+        if not (triple := triple_between(head, row.triple.relation, tail, relations)):
             skipped["without two different English concepts"] += 1
             continue
-        relation = relations[relations.number_of(row.triple.relation)].name
-        triple = Triple(concept_name(head), relation, concept_name(tail)).canonical(relations)
         skipped["repeats of another row"] += triple in rows_of
         rows_of.setdefault(triple, []).append(row)
     return rows_of

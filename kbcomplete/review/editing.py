@@ -3,7 +3,7 @@
 import neo4j
 
 from kbcomplete.errors import InputError
-from kbcomplete.facts import ENGLISH_PREFIX, Triple, checked_name, concept_name
+from kbcomplete.facts import Triple, checked_name, triple_between
 from kbcomplete.graph.concepts import uris_meant
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.decisions import Batch, Verdict, candidate_by_hand
@@ -51,12 +51,9 @@ def remove(
 
 def _fact(graph: Graph, head: str, relation: str, tail: str, relations: RelationSet) -> Triple:
     uris = uris_meant(graph, [checked_name(head), checked_name(tail)])
-    if uris[0] == uris[1] or not all(uri.startswith(ENGLISH_PREFIX) for uri in uris):
-        raise InputError(
-            f"A fact needs two different English concepts, unlike {head!r} and {tail!r}."
-        )
-    name = relations[relations.number_of(relation)].name
-    return Triple(concept_name(uris[0]), name, concept_name(uris[1])).canonical(relations)
+    if fact := triple_between(uris[0], relation, uris[1], relations):
+        return fact
+    raise InputError(f"A fact needs two different English concepts, unlike {head!r} and {tail!r}.")
 
 
 def _decide(
