@@ -112,7 +112,7 @@ def test_inspect_reads_standard_input_with_no_graph():
         ("a.txt", "a.jpg#0 A dog.\nA cat.", "line 2: expected an image"),
         ("a.parquet", b"PAR1\x15\x04", "not a whole Parquet file"),
         ("a.txt", " \n", "no text in"),
-        ("a.txt.gz", gzip.compress(b"A dog runs.\n" * 99)[:-12], "truncated"),
+        ("a.txt.gz", gzip.compress(b"A dog runs.\n" * 99, mtime=0)[:-12], "truncated"),
     ],
     ids=lambda value: str(value)[:20],
 )
