@@ -18,7 +18,7 @@ from pathlib import Path
 import kbcomplete
 
 #: The model, its size, and the weight of its penalty. All train one-against-all with inverses.
-CONFIGURATIONS = [("ComplEx", 200, 0.0), ("ComplEx", 200, 0.01), ("ComplEx", 64, 0.1)]
+CONFIGURATIONS = [("ComplEx", 200, 0.0), ("ComplEx", 200, 0.01), ("ComplEx", 64, 0.003)]
 
 
 def with_kbc(folder):
@@ -55,7 +55,10 @@ def with_pykeen(folder, name, size, penalty, seconds):
     )
     optimiser = torch.optim.Adam(model.parameters(), 0.01)
     loop = LCWATrainingLoop(
-        model, data.training, optimizer=optimiser, automatic_memory_optimization=False
+        model=model,
+        triples_factory=data.training,
+        optimizer=optimiser,
+        automatic_memory_optimization=False,
     )
 
     def mrr(part):
@@ -72,7 +75,13 @@ def with_pykeen(folder, name, size, penalty, seconds):
     best, spent, epochs, step = (0, 0, None), 0, 0, max(1, 50_000 // data.training.num_triples)
     while spent < seconds:
         start, epochs = time.perf_counter(), epochs + step
-        loop.train(data.training, epochs, 256, continue_training=epochs > step, use_tqdm=False)
+        loop.train(
+            data.training,
+            num_epochs=epochs,
+            batch_size=256,
+            continue_training=epochs > step,
+            use_tqdm=False,
+        )
         spent += time.perf_counter() - start
         if (found := mrr(data.validation)) > best[0]:
             best = (found, spent, copy.deepcopy(model.state_dict()))

@@ -6,11 +6,12 @@ does not load torch.
 
 import lazy_loader
 
+from kbcomplete.util.garbage import collector_paused as _collector_paused
 from kbcomplete.util.threads import idle_threads_sleeping as _idle_threads_sleeping
 
 _import_name, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
 
 def __getattr__(name: str) -> object:
-    with _idle_threads_sleeping():
+    with _idle_threads_sleeping(), _collector_paused():
         return _import_name(name)

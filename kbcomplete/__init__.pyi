@@ -48,6 +48,11 @@ from .graph.sampling.loaders import Neo4jLoader as Neo4jLoader
 from .graph.sampling.sampler import Neo4jSampler as Neo4jSampler
 from .mining.completing import CompletionResult as CompletionResult
 from .mining.completing import complete as complete
+from .mining.managing_models import ModelEntry as ModelEntry
+from .mining.managing_models import delete_model as delete_model
+from .mining.managing_models import export_model as export_model
+from .mining.managing_models import import_model as import_model
+from .mining.managing_models import list_models as list_models
 from .mining.mine import MiningResult as MiningResult
 from .mining.mine import mine as mine
 from .mining.predict import Prediction as Prediction
@@ -91,10 +96,5 @@ from .review.web.server import review_on_page as review_on_page
 from .server.backups import backup as backup
 from .server.backups import restore as restore
 from .server.managed import ManagedServer as ManagedServer
-from .training.graph_model.managing import ModelEntry as ModelEntry
-from .training.graph_model.managing import delete_model as delete_model
-from .training.graph_model.managing import export_model as export_model
-from .training.graph_model.managing import import_model as import_model
-from .training.graph_model.managing import list_models as list_models
 from .training.graph_model.obtaining import train as train
 from .training.graph_model.stored import StoredModel as StoredModel

@@ -1,4 +1,4 @@
-"""Define `kbc models`, which lists, exports, imports and deletes graph models."""
+"""Define `kbc models`, which lists, exports, imports and deletes stored models."""
 
 import click
 

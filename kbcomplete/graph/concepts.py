@@ -6,7 +6,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from kbcomplete.errors import InputError
-from kbcomplete.facts import Triple, concept_uri, spellings_of, uri_as_typed
+from kbcomplete.facts import Triple, concept_name, concept_uri, spellings_of, uri_as_typed
 from kbcomplete.graph.connection import Graph
 from kbcomplete.util.queries import cypher
 from kbcomplete.util.sequences import batches
@@ -23,10 +23,17 @@ def ids_by_uri(graph: Graph, uris: Sequence[str]) -> dict[str, int]:
 
 
 def resolve_names(graph: Graph, typed_in: Sequence[str]) -> list[str]:
-    """Return each phrase as typed if the graph has it, or else in ConceptNet's spelling."""
+    """Return each phrase as typed if the graph has it, or else in ConceptNet's spelling.
+
+    An id from a user's file gives the name of its concept.
+    """
     spelled = list(map(spellings_of, typed_in))
     ids = ids_by_uri(graph, [concept_uri(one) for one, other in spelled if one != other])
-    return [one if concept_uri(one) in ids else other for one, other in spelled]
+    named = {one: concept_name(uri) for one, uri in external_ids(graph, typed_in).items()}
+    return [
+        named.get(text, one if concept_uri(one) in ids else other)
+        for text, (one, other) in zip(typed_in, spelled, strict=True)
+    ]
 
 
 def uris_meant(graph: Graph, typed_in: Sequence[str]) -> list[str]:
@@ -35,7 +42,7 @@ def uris_meant(graph: Graph, typed_in: Sequence[str]) -> list[str]:
     A name stays as typed, unless the graph has it only without its hyphens or leading article.
     """
     uris = list(map(uri_as_typed, typed_in))
-    if graph.server and not graph.server.has_store:
+    if not graph.exists:
         return uris
     plain = [re.sub(r"^(/c/en/)(an?|the)_", r"\1", uri).replace("-", "_") for uri in uris]
     differing = [pair for pair in zip(uris, plain, strict=True) if pair[0] != pair[1]]
@@ -53,7 +60,7 @@ def external_ids(graph: Graph, ids: Sequence[str], uris: Sequence[str] = ()) -> 
     Only concepts that have one of these `ids` or `uris` are looked at.
     """
     found: dict[str, str] = {}
-    if not graph.server or graph.server.has_store:
+    if graph.exists:
         for some_ids, some_uris in zip_longest(batches(ids), batches(uris), fillvalue=()):
             columns = graph.read(cypher("concepts/external_ids"), ids=some_ids, uris=some_uris)[0]
             found.update(zip(*columns, strict=True))

@@ -71,6 +71,11 @@ class Graph:
         return self._endpoint
 
     @property
+    def exists(self) -> bool:
+        """Whether the database has been made. The first query would make a managed one, slowly."""
+        return not self.server or self.server.has_store
+
+    @property
     def description(self) -> str:
         """The words that name this database in messages."""
         if self.server:

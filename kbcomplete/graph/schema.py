@@ -67,7 +67,7 @@ def graph_state(graph: Graph) -> GraphState:
 
 def state_if_any(graph: Graph) -> GraphState | None:
     """Return the graph's state, or None, without starting it, if a managed server has no store."""
-    return None if graph.server and not graph.server.has_store else graph_state(graph)
+    return graph_state(graph) if graph.exists else None
 
 
 def relations_of(graph: Graph) -> RelationSet:

@@ -21,6 +21,8 @@ from kbcomplete.util.progress import log
 #: Attention costs the square of a pack's size, and small packs use the processor poorly.
 _TOKENS_A_PACK = {"cpu": 640, "cuda": 4096, "mps": 1024}
 _MOST_TOKENS = 64
+#: So many weights are widened at once for each token of a pack.
+_FLOATS_A_TOKEN = 1 << 14
 #: The bytes that a pack needs on a GPU, beside the weights.
 _WORKING_MEMORY = 1 << 30
 _REMEDY = "choose a smaller --judge"
@@ -38,8 +40,15 @@ class _WideningLinear(nn.Linear):
     """
 
     def forward(self, input: Tensor) -> Tensor:
-        parts = [nn.functional.linear(input, rows.float()) for rows in self.weight.split(1024)]
-        result = torch.cat(parts, dim=-1)
+        tokens = input.flatten(0, -2)
+        # For a few tokens, the time goes into widening, which is quickest within the cache. For
+        # many, it goes into the products, which are quickest when they are large.
+        step = max(1, _FLOATS_A_TOKEN * min(len(tokens), 64) // self.in_features)
+        widened = tokens.new_empty(min(step, self.out_features), self.in_features)
+        result = tokens.new_empty(self.out_features, len(tokens))
+        for rows, part in zip(self.weight.split(step), result.split(step), strict=True):
+            torch.mm(widened[: len(rows)].copy_(rows), tokens.T, out=part)
+        result = result.T.contiguous().unflatten(0, input.shape[:-1])
         return result if self.bias is None else result + self.bias
 
 

@@ -1,33 +1,65 @@
 """Obtains a calibrated ranker, and keeps a path network in the home so that it is trained once."""
 
 import hashlib
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import torch
+
 from kbcomplete.errors import ModelError
 from kbcomplete.features.inputs import ModelInputs
+from kbcomplete.graph.schema import GraphState
+from kbcomplete.model.path_network import PathNetwork
 from kbcomplete.ranking.fact_graph import FactGraph
 from kbcomplete.ranking.proposals import Calibration, proposals
 from kbcomplete.ranking.rankers import Ranker, is_dense
+from kbcomplete.ranking.text_edges import TEXT_TYPES
 from kbcomplete.ranking.training import hold_out, new_ranker, trained_ranker
-from kbcomplete.training.graph_model.stored import GRAPH_DRIFT, WEIGHTS_FILE
+from kbcomplete.settings import ModelSettings
+from kbcomplete.training.graph_model.stored import WEIGHTS_FILE, changed_since
 from kbcomplete.training.store import ModelStore, checkpoint_folder, name_for
 from kbcomplete.training.tensor_files import read_tensors, write_tensors
 from kbcomplete.util.progress import log
 
 _FORMAT = 1
+_OTHER_RELATIONS = "It was trained on other relations than the graph has."
 
 
 @dataclass(frozen=True)
 class RankerCard:
+    """Records what a path network was trained on. The fields are named as `ModelCard`'s are."""
+
     format: int
-    #: The number of facts that the graph had.
-    facts: int
+    settings: ModelSettings
+    encoder: str
+    vector_size: int
+    graph_loads: list[str]
+    graph_facts: int
+    #: The names of the relations that had facts, in their order, and of all that were recorded.
+    relations: list[str]
+    recorded_relations: list[str]
     calibration: Calibration
 
+    def misfit(self, graph: GraphState) -> str:
+        """Say why the ranker cannot serve this graph, or return an empty string if it can."""
+        if self.recorded_relations != list(graph.relations.numbers):
+            return _OTHER_RELATIONS
+        return changed_since(self.graph_loads, self.graph_facts, graph)
 
-_RANKERS = ModelStore("rankers", "ranker.json", RankerCard, _FORMAT)
+
+RANKERS = ModelStore("rankers", "ranker.json", RankerCard, _FORMAT)
+
+
+def read_ranker(folder: Path) -> tuple[RankerCard, PathNetwork]:
+    """Read a stored path network, and refuse one that is damaged."""
+    card, (weights, _) = RANKERS.read_card(folder), read_tensors(folder / WEIGHTS_FILE)
+    try:
+        with torch.device("meta"):
+            network = PathNetwork(2 * len(card.relations), TEXT_TYPES, card.vector_size)
+        network.load_state_dict(weights, assign=True)
+    except RuntimeError as error:
+        raise ModelError(f"The weights in {folder} are another model's.") from error
+    return card, network
 
 
 def calibrated_ranker(inputs: ModelInputs, graph: FactGraph) -> tuple[Ranker, Calibration]:
@@ -35,28 +67,17 @@ def calibrated_ranker(inputs: ModelInputs, graph: FactGraph) -> tuple[Ranker, Ca
 
     ComplEx is not stored, as it knows only the facts that it was trained on, and trains quickly.
     """
-    relations, root = [one.name for one in graph.relations], _RANKERS.root(inputs.graph.home)
-    folder = root / name_for(
-        [
-            _FORMAT,
-            relations,
-            inputs.settings.seed,
-            inputs.embedder.embed.identity,
-            inputs.state.loads,
-        ]
-    )
-    if not is_dense(graph):
-        with suppress(ModelError):
-            card = _RANKERS.read_card(folder)
-            if abs(len(graph.facts) - card.facts) <= GRAPH_DRIFT * card.facts:
-                weights, _ = read_tensors(folder / WEIGHTS_FILE)
-                (ranker := new_ranker(inputs, graph)).network.load_state_dict(weights)
-                log.info("Using the ranker %s.", folder.name)
-                return ranker, card.calibration
+    if not is_dense(graph) and (stored := _fitting_ranker(inputs, graph)):
+        (ranker := new_ranker(inputs, graph)).network.load_state_dict(stored[1].state_dict())
+        return ranker, stored[0].calibration
 
+    embed, state, root = inputs.embedder.embed, inputs.state, RANKERS.root(inputs.graph.home)
+    relations, facts = list(graph.relations.numbers), hashlib.sha256(graph.facts.tobytes())
+    name = name_for(
+        [relations, inputs.settings.seed, embed.identity, graph.uris, facts.hexdigest()]
+    )
     visible, held_out = hold_out(graph, inputs.settings.seed)
-    identity = [folder.name, graph.uris, hashlib.sha256(graph.facts.tobytes()).hexdigest()]
-    with checkpoint_folder(root, name_for(identity)) as checkpoints:
+    with checkpoint_folder(root, name) as checkpoints:
         ranker = trained_ranker(inputs, visible, held_out, checkpoints)
         calibration = Calibration.fitted(
             proposals(ranker.scorer(visible), visible), visible, held_out
@@ -66,5 +87,32 @@ def calibrated_ranker(inputs: ModelInputs, graph: FactGraph) -> tuple[Ranker, Ca
             write_tensors(draft / WEIGHTS_FILE, ranker.network.state_dict())
 
         if ranker.takes_new_facts:
-            _RANKERS.save(folder, RankerCard(_FORMAT, len(graph.facts), calibration), write_files)
+            trained_on = (embed.identity, embed.size, state.loads, state.loaded_facts, relations)
+            recorded = list(state.relations.numbers)
+            card = RankerCard(_FORMAT, inputs.settings, *trained_on, recorded, calibration)
+            RANKERS.save(root / name, card, write_files)
     return ranker, calibration
+
+
+def _fitting_ranker(inputs: ModelInputs, graph: FactGraph) -> tuple[RankerCard, PathNetwork] | None:
+    """Return a stored path network that fits the inputs. If none does, log why."""
+    reasons = {}
+    for folder in RANKERS.folders(inputs.graph.home):
+        try:
+            card, network = read_ranker(folder)
+        except ModelError as error:
+            reasons[folder.name] = str(error)
+            continue
+        wanted = (inputs.settings.seed, inputs.embedder.embed.identity)
+        reason = card.misfit(inputs.state)
+        if card.relations != list(graph.relations.numbers):
+            reason = _OTHER_RELATIONS
+        if (card.settings.seed, card.encoder) != wanted:
+            reason = f"It has other settings: {card.settings.as_options or 'the default ones'}."
+        if not reason:
+            log.info("Using the ranker %s.", folder.name)
+            return card, network
+        reasons[folder.name] = reason
+    for name, reason in reasons.items():
+        log.info("The stored ranker %s does not fit. %s", name, reason)
+    return None

@@ -5,6 +5,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from kbcomplete.errors import ModelError
+from kbcomplete.util.garbage import collector_paused
 
 
 @contextmanager
@@ -19,7 +20,7 @@ def loading(description: str) -> Iterator[None]:
     try:
         # Loading must not advance the seeded random generator. Otherwise a trained model would
         # depend on whether its vectors were already cached.
-        with torch.random.fork_rng(devices=[]):
+        with torch.random.fork_rng(devices=[]), collector_paused():
             yield
     except Exception as error:  # These libraries' errors share no base class.
         raise ModelError(f"Cannot load {description}: {_first_line(error)}") from error

@@ -58,12 +58,20 @@ def test_a_sparse_graph_is_completed_by_its_paths(graph, tmp_path, caplog):
     assert len(found.intersection(implied)) >= max(15, 0.9 * len(found))
     assert all(one.paths for one in result.candidates if one.triple in implied)
 
-    kbcomplete.add(graph, "new saw", "StoredIn", "box 3")
+    (ranker,) = kbcomplete.list_models(graph)
+    assert (ranker.kind, ranker.fits) == ("ranker", True)
+    kbcomplete.export_model(graph, ranker.name, file := tmp_path / "ranker.zip")
+    kbcomplete.delete_model(graph, ranker.name)
+    assert kbcomplete.list_models(graph) == [] and kbcomplete.import_model(graph, file).fits
+
+    kbcomplete.load(graph, [("new saw", "StoredIn", "box 3")])
     with caplog.at_level("INFO", "kbcomplete"):
         best, *_ = kbcomplete.complete(
             graph, concept="new saw", min_confidence=0, dry_run=True
         ).candidates
     assert best.triple == ("new saw", "FoundIn", "room 3") and "Using the ranker" in caplog.text
+    kbcomplete.add(graph, "new saw", "CutWith", "file")
+    assert "other relations" in kbcomplete.list_models(graph)[0].reason
 
 
 def test_a_small_graph_gives_no_high_confidence(graph):

@@ -26,6 +26,10 @@ def test_a_stored_model_serves_a_relation_that_came_later(trained):
     )
     assert after.score == pytest.approx(before.score, abs=0.02)
     assert likely.score > 10 * unlikely.score
+    names = write(trained.home / "names.tsv", "Q7\ttrombone\n")
+    kbcomplete.load(trained, [("Q7", "StoredIn", "case")], names=names)
+    (by_id,) = kbcomplete.predict(trained, "Q7", "StoredIn", "case")
+    assert by_id.known and by_id.head == "trombone"
     assert len(kbcomplete.list_models(trained)) == 1
 
 

@@ -2,7 +2,7 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import embedding, silu
+from torch.nn.functional import embedding, embedding_bag, linear, silu
 
 from kbcomplete.model.batch import MESSAGE_FEATURES, PairBatch
 from kbcomplete.relations import RelationSet
@@ -46,17 +46,30 @@ class PairConditionedConv(nn.Module):
         peers = degrees[ends.flatten()[target], own_type]
         matches = degrees[ends.flatten()[target ^ 1], self.folded[own_type ^ 1]]
         features = torch.column_stack([4 * batch.message_features, peers, matches])
-        hidden = self.features(features) + embedding(target, condition)
-        hidden = (
-            hidden + embedding(own_type, self.own_type) + embedding(other_type + 1, self.other_type)
+        hidden = self.features(features).float()
+        hidden += condition.index_select(0, target)
+        hidden += self.own_type.index_select(0, own_type)
+        hidden += self.other_type.index_select(0, other_type + 1)
+        # The layer is split, and not its output, as contiguous messages are reduced much faster.
+        hidden, weight, bias = silu(hidden), self.output.weight, self.output.bias
+        vote, messages = (
+            silu(linear(hidden, weight[rows], bias[rows])).float()
+            for rows in (slice(1), slice(1, None))
         )
-        vote, messages = silu(self.output(silu(hidden))).float().tensor_split([1], dim=1)
         count = ends.numel()
-        states = [
-            scatter(messages, target, 0, count).asinh(),
-            scatter(messages, target, 0, count, "max"),
-        ]
+        states = [scatter(messages, target, 0, count).asinh(), _maxima(messages, target, count)]
         votes = scatter(vote[:, 0], target * self.edge_types + own_type, 0, count * self.edge_types)
         by_end = (torch.cat(states, dim=1), votes.view(count, -1))
         states_by_end, votes_by_end = (one.unflatten(0, (-1, 2)).transpose(0, 1) for one in by_end)
         return states_by_end, votes_by_end
+
+
+def _maxima(messages: Tensor, target: Tensor, count: int) -> Tensor:
+    """Return [count, size]: the maximum of each target's messages, or 0 if it has none.
+
+    PyG's scatter gives the same, but its gradient takes four times as long, as it must search for
+    the maxima again.
+    """
+    sorted_targets, order = target.sort(stable=True)
+    starts = torch.searchsorted(sorted_targets, torch.arange(count, device=target.device))
+    return embedding_bag(order, messages, starts, mode="max")

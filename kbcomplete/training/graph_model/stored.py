@@ -59,17 +59,8 @@ class ModelCard:
 
     def misfit(self, graph: GraphState) -> str:
         """Say why the model cannot serve this graph, or return an empty string if it can."""
-        # What follows the slash in a load's digest only tells apart tables with the same facts.
-        loads, own = (
-            {one.partition("/")[0] for one in its} for its in (graph.loads, self.graph_loads)
-        )
-        if not own <= loads:
-            return "It was trained on a file of facts that this graph does not hold."
-        if abs(graph.loaded_facts - self.graph_facts) > GRAPH_DRIFT * self.graph_facts:
-            return (
-                f"It was trained on {self.graph_facts:,} facts and the graph has "
-                f"{graph.loaded_facts:,}, which is more than {GRAPH_DRIFT:.0%} apart."
-            )
+        if reason := changed_since(self.graph_loads, self.graph_facts, graph):
+            return reason
         for one, other in zip_longest(self.relations, graph.relations[: len(self.relations)]):
             if not other or (one.name, one.symmetric) != (other.name, other.symmetric):
                 return f"The graph lacks its relation {one.name}, or has it in another form."
@@ -79,6 +70,20 @@ class ModelCard:
     def text_size(self) -> int:
         """Return the number of sentences that the model learned from."""
         return self.corpus_sentences if self.uses_text else 0
+
+
+def changed_since(loads: Sequence[str], facts: int, graph: GraphState) -> str:
+    """Say how a graph is too unlike one with these loads and facts, or return an empty string."""
+    # What follows the slash in a load's digest only tells apart tables with the same facts.
+    held, own = ({one.partition("/")[0] for one in its} for its in (graph.loads, loads))
+    if not own <= held:
+        return "It was trained on a file of facts that this graph does not hold."
+    if abs(graph.loaded_facts - facts) > GRAPH_DRIFT * facts:
+        return (
+            f"It was trained on {facts:,} facts and the graph has {graph.loaded_facts:,}, "
+            f"which is more than {GRAPH_DRIFT:.0%} apart."
+        )
+    return ""
 
 
 GRAPH_MODELS = ModelStore("models", "model.json", ModelCard, MODEL_FORMAT)
