@@ -32,6 +32,7 @@ def dask(tmp_path):
             process.wait()
 
 
+@pytest.mark.long
 def test_a_cluster_finds_what_one_process_does_even_if_a_worker_is_killed(
     trained, dask, tmp_path, monkeypatch
 ):

@@ -36,6 +36,7 @@ def test_decisions_survive_a_reload_and_mining_again(mined, sample_file):
     assert kbcomplete.history(mined) == history
 
 
+@pytest.mark.long
 def test_a_server_killed_mid_write_and_a_backup_of_what_it_left(
     new_home, demo, sample_file, tmp_path
 ):

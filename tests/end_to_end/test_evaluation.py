@@ -116,6 +116,7 @@ def small_cn100k(tmp_path):
     return tmp_path
 
 
+@pytest.mark.long
 def test_reproduce_cn100k(small_cn100k):
     rows = jsonl(kbc("reproduce", "cn100k", "--data", small_cn100k, "--format", "jsonl").stdout)
     ours, constant = (row for row in rows if row["subset"] == "all")

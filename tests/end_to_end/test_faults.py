@@ -28,6 +28,7 @@ def without_times(graph):
     return contents(graph)
 
 
+@pytest.mark.long
 def test_an_interrupted_import_and_a_server_that_dies_during_a_mine(
     new_home, trained, demo, sample_file, monkeypatch
 ):
@@ -58,6 +59,7 @@ def test_an_interrupted_import_and_a_server_that_dies_during_a_mine(
         assert without_times(graph) == without_times(trained)
 
 
+@pytest.mark.long
 def test_interrupted_training_and_writing_give_the_undisturbed_result(
     sample, demo, demo_run, own_server_environment
 ):
@@ -84,6 +86,7 @@ def test_interrupted_training_and_writing_give_the_undisturbed_result(
     ]
 
 
+@pytest.mark.long
 def test_two_mines_at_once_train_once_and_count_evidence_once(sample, own_server_environment):
     arguments = [KBC, "mine", "--corpus", CAPTIONS]
     environment = os.environ | {"OMP_NUM_THREADS": "1"}
@@ -121,7 +124,7 @@ def test_a_model_from_another_graph_is_not_used(graph, demo, tmp_path, short_tra
     assert kbcomplete.mine(graph, CAPTIONS).trained
 
 
-@pytest.mark.parametrize("change", ["restore", "load"])
+@pytest.mark.parametrize("change", [pytest.param("restore", marks=pytest.mark.long), "load"])
 def test_a_mine_writes_nothing_into_a_graph_that_changed_under_it(
     new_home, trained, tmp_path, monkeypatch, change
 ):

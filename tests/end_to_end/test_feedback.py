@@ -85,6 +85,7 @@ def test_decisions_reorder_the_queue_unless_they_were_made_by_confidence(mined, 
     assert proposed == pytest.approx({key: stored[key] for key in proposed})
 
 
+@pytest.mark.long
 def test_the_next_training_learns_from_rejections(mined):
     best = list_candidates(mined, limit=20)
     reject(mined, [one.key for one in best[::2]])

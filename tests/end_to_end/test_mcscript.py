@@ -18,6 +18,7 @@ def test_the_regression_reaches_the_papers_figure_with_no_graph(real_data, tmp_p
     assert [path.name for path in tmp_path.iterdir()] == ["experiments"]
 
 
+@pytest.mark.long
 def test_the_quick_form_runs_every_system_and_resumes(real_data, trained, monkeypatch):
     monkeypatch.setattr(experiments, "_QUICK_STORIES", {"train": 10, "dev": 3, "test": 3})
     options = {

@@ -3,6 +3,7 @@ import shutil
 from pathlib import Path
 
 import nbformat
+import pytest
 from nbclient import NotebookClient
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
@@ -14,6 +15,7 @@ def outputs(name):
     return [output for cell in notebook.cells for output in cell.get("outputs", ())]
 
 
+@pytest.mark.long
 def test_both_notebooks_run(new_home, demo, monkeypatch):
     home = new_home("user/demo")
     shutil.copytree(demo.home / "models", home / "models")

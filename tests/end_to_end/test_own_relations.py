@@ -51,6 +51,7 @@ def test_own_relations_are_mined_by_their_wording_and_by_their_facts(trained, tm
     assert decided(trained) == {("pizza", "CutWith", "scissors"): "accepted"}
 
 
+@pytest.mark.long
 def test_hundreds_of_relations_are_sampled_and_scored(graph, monkeypatch):
     monkeypatch.setattr("kbcomplete.training.graph_model.trainer._MOST_EPOCHS", 1)
     facts = [

@@ -41,6 +41,7 @@ def corpus(graph, tmp_path):
     return write(tmp_path / "stories.jsonl", lines(*rows))
 
 
+@pytest.mark.long
 def test_the_quick_form_runs_every_system_and_resumes(
     graph, corpus, own_server_environment, tmp_path, monkeypatch
 ):

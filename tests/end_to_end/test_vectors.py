@@ -35,6 +35,7 @@ def test_a_folder_gives_what_the_hub_gives(tmp_path):
         phrase_vectors(str(tmp_path / "absent.vec"))
 
 
+@pytest.mark.long
 def test_a_model_belongs_to_the_content_of_its_vectors(trained, tmp_path, short_training):
     def mined(file):
         return kbcomplete.mine(trained, CAPTIONS, vectors=file, dry_run=True)

@@ -52,6 +52,7 @@ def test_ports_are_on_loopback_and_the_graph_is_on_a_volume(services):
     assert (services["kbc-gpu"]["profiles"], device["capabilities"]) == (["gpu"], ["gpu"])
 
 
+@pytest.mark.long
 def test_a_server_with_the_same_settings_is_healthy_and_serves_kbc(
     services, new_home, sample_file, monkeypatch
 ):

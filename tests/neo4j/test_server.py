@@ -131,6 +131,7 @@ def test_a_home_with_a_graph_beats_the_environment_and_is_named(queue, shared_se
         assert f"Writing to {queue.endpoint.uri}." in kbc(*command, **own).stderr
 
 
+@pytest.mark.long
 def test_a_moved_home_and_a_deleted_password_lose_nothing(new_home, tmp_path):
     def notes(home):
         with kbcomplete.connect(home) as graph:
