@@ -106,6 +106,7 @@ def test_the_check_notices_a_wrong_operator_in_every_text_model(monkeypatch):
                     patch.setattr(
                         torch.nn.functional, "linear", lambda *given: linear(*given).roll(1, -1)
                     )
+                    patch.setattr(torch, "mm", lambda a, b, out: out.copy_((a @ b).roll(1, 0)))
                 return list(run(folder, CPU))
 
         return wrapped

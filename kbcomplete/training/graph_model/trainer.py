@@ -22,9 +22,8 @@ from kbcomplete.training.graph_model.examples import ROUNDS, Examples, Round
 from kbcomplete.training.loop import Task, train
 from kbcomplete.util.arrays import Indices, Mask, scramble
 
-#: Training shows a budget of pairs, which grows with the corpus. More training on the graph's pairs
-#: alone lowers the loss on those, but ranks a corpus's pairs no better.
-_LEAST_PAIRS, _MOST_PAIRS, _CORPUS_PASSES = 500_000, 1_100_000, 8
+#: Training shows a budget of pairs, which grows with the corpus.
+_LEAST_PAIRS, _MOST_PAIRS, _CORPUS_PASSES = 800_000, 1_100_000, 8
 _MOST_EPOCHS = 20
 _PATIENCE = 2
 #: The learning rate falls linearly by this share over the whole training.
