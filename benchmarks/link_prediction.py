@@ -18,7 +18,10 @@ from pathlib import Path
 import kbcomplete
 
 #: The model, its size, and the weight of its penalty. All train one-against-all with inverses.
-CONFIGURATIONS = [("ComplEx", 200, 0.0), ("ComplEx", 200, 0.01), ("ComplEx", 64, 0.003)]
+CONFIGURATIONS = [
+    *(("ComplEx", 200, weight) for weight in (0.0, 0.003, 0.01, 0.02)),
+    *(("ComplEx", 64, weight) for weight in (0.003, 0.1)),
+]
 
 
 def with_kbc(folder):
