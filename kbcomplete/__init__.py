@@ -14,4 +14,6 @@ _import_name, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
 def __getattr__(name: str) -> object:
     with _idle_threads_sleeping(), _collector_paused():
-        return _import_name(name)
+        # The name is kept, as pausing the collector at every use could keep it from ever running.
+        globals()[name] = _import_name(name)
+    return globals()[name]

@@ -18,7 +18,9 @@ from kbcomplete.model.layers.dilated_cnn import DilatedCNN
 from kbcomplete.model.layers.dropout import Dropout
 from kbcomplete.model.layers.gcn import RelationWeightedConv
 from kbcomplete.model.layers.highway import Highway
+from kbcomplete.model.layers.pair_conv import _maxima
 from kbcomplete.model.muon import Muon
+from kbcomplete.util.pyg import scatter
 
 
 @pytest.fixture(autouse=True)
@@ -139,3 +141,13 @@ def test_dropout_keeps_the_mean_and_rests_in_evaluation():
     assert float((dropped == 0).float().mean()) == pytest.approx(0.25, abs=0.01)
     assert float(dropped.mean()) == pytest.approx(1, abs=0.01)
     assert dropout.eval()(ones).equal(ones)
+
+
+@pytest.mark.parametrize("messages", [0, 1, 200])
+def test_the_maxima_of_messages_and_their_gradients_are_pygs(messages):
+    generator = torch.Generator().manual_seed(messages)
+    values = torch.randn(messages, 5, generator=generator).requires_grad_()
+    target = torch.randint(40, (messages,), generator=generator)
+    ours, theirs = _maxima(values, target, 41), scatter(values, target, 0, 41, "max")
+    assert ours.equal(theirs)
+    assert torch.equal(*(torch.autograd.grad(one.sum(), values)[0] for one in (ours, theirs)))

@@ -1,6 +1,8 @@
+import gc
 import re
 import subprocess
 import sys
+import weakref
 import zipfile
 
 import click
@@ -79,3 +81,15 @@ def test_the_wheel_has_every_file_that_the_code_reads(tmp_path):
         if "__pycache__" not in file.parts
     }
     assert expected <= set(zipfile.ZipFile(wheel).namelist())
+
+
+def test_garbage_is_collected_however_often_a_public_name_is_used():
+    class Cycle:
+        def __init__(self):
+            self.me = self
+
+    alive = weakref.WeakSet()
+    for _ in range(20_000):
+        alive.add(Cycle())
+        assert kbcomplete.Triple
+    assert gc.isenabled() and len(alive) < 5000
