@@ -34,12 +34,13 @@ def weights(model):
 def test_a_tiny_corpus_then_a_larger_one_then_the_tiny_one(sample, five):
     tiny = kbcomplete.mine(sample, five)
     assert tiny.trained and not tiny.model.card.uses_text
+    assert not tiny.model.card.architecture.messages
     found = {(one.head, one.relation, one.tail) for one in tiny.candidates}
     assert {("trombone", "IsA", "instrument"), ("peach", "IsA", "fruit")} <= found
     assert not kbcomplete.mine(sample, five).trained
 
     large = kbcomplete.mine(sample, CAPTIONS)
-    assert large.trained and large.model.card.uses_text
+    assert large.trained and large.model.card.uses_text and large.model.card.architecture.messages
     again = kbcomplete.mine(sample, five, dry_run=True)
     assert not again.trained and again.model == large.model
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -56,11 +57,17 @@ def architecture_for(inputs: ModelInputs) -> Architecture:
 
 
 class Trainer:
-    """Trains and calibrates a `FactScorer`. With `thorough`, it takes the largest budget."""
+    """Trains and calibrates a `FactScorer`.
+
+    With `thorough`, it takes the largest budget, and learns messages even without a corpus.
+    """
 
     def __init__(self, inputs: ModelInputs, examples: Examples, *, thorough: bool) -> None:
         self._examples, self._settings, self._device = examples, inputs.settings, inputs.device
         self._architecture = architecture_for(inputs)
+        if not (examples.uses_text or thorough):
+            # Messages that are learned from the graph's pairs alone rank a corpus's pairs worse.
+            self._architecture = replace(self._architecture, messages=0)
         self._relations = inputs.relations
         self._batcher = Batcher(examples.pairs, examples.subgraph, self._architecture)
         self._batch_size = int(np.clip(examples.pairs_per_epoch // 200, 128, 1024))
