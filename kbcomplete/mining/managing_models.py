@@ -10,7 +10,7 @@ from typing import Any
 
 from kbcomplete.errors import InputError, ModelError
 from kbcomplete.graph.connection import Graph
-from kbcomplete.graph.schema import state_if_any
+from kbcomplete.graph.schema import GraphState, state_if_any
 from kbcomplete.model.device import CPU
 from kbcomplete.ranking.stored import RANKERS, RankerCard, read_ranker
 from kbcomplete.training.graph_model.stored import (
@@ -46,20 +46,8 @@ class ModelEntry:
 
 def list_models(graph: Graph) -> list[ModelEntry]:
     """List the home's models, newest first, and say why any does not fit the graph."""
-    state, entries = state_if_any(graph), []
-    for folder, kind in _kinds_by_folder(graph).items():
-        stored = datetime.fromtimestamp(folder.stat().st_mtime, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-        try:
-            card = _checked_card(folder, kind)
-        except ModelError as error:
-            entries.append(ModelEntry(folder.name, kind, stored, 0, "", False, str(error)))
-            continue
-        reason = card.misfit(state) if state else "No graph is loaded."
-        sentences = card.text_size if isinstance(card, ModelCard) else 0
-        options = card.settings.as_options
-        entries.append(
-            ModelEntry(folder.name, kind, stored, sentences, options, not reason, reason)
-        )
+    state = state_if_any(graph)
+    entries = [_entry(folder, kind, state) for folder, kind in _kinds_by_folder(graph).items()]
     return sorted(entries, key=lambda one: one.stored, reverse=True)
 
 
@@ -98,8 +86,9 @@ def import_model(graph: Graph, file: StrPath) -> ModelEntry:
         def write_files(draft: Path) -> None:
             shutil.move(scratch / WEIGHTS_FILE, draft)
 
-        _STORES[kind].save(_STORES[kind].root(graph.home) / name, card, write_files)
-    return next(one for one in list_models(graph) if one.name == name)
+        folder = _STORES[kind].root(graph.home) / name
+        _STORES[kind].save(folder, card, write_files)
+    return _entry(folder, kind, state_if_any(graph))
 
 
 def delete_model(graph: Graph, name: str) -> None:
@@ -107,6 +96,18 @@ def delete_model(graph: Graph, name: str) -> None:
     folder, _ = _named(graph, name)
     with scratch_folder(folder.parent, "deleting") as scratch:
         folder.rename(scratch / "model")
+
+
+def _entry(folder: Path, kind: str, state: GraphState | None) -> ModelEntry:
+    stored = datetime.fromtimestamp(folder.stat().st_mtime, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    try:
+        card = _checked_card(folder, kind)
+    except ModelError as error:
+        return ModelEntry(folder.name, kind, stored, 0, "", False, str(error))
+    reason = card.misfit(state) if state else "No graph is loaded."
+    sentences = card.text_size if isinstance(card, ModelCard) else 0
+    options = card.settings.as_options
+    return ModelEntry(folder.name, kind, stored, sentences, options, not reason, reason)
 
 
 def _exported_files(kind: str) -> tuple[str, str]:

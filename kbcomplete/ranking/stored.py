@@ -16,7 +16,7 @@ from kbcomplete.ranking.rankers import Ranker, is_dense
 from kbcomplete.ranking.text_edges import TEXT_TYPES
 from kbcomplete.ranking.training import hold_out, new_ranker, trained_ranker
 from kbcomplete.settings import ModelSettings
-from kbcomplete.training.graph_model.stored import WEIGHTS_FILE, changed_since
+from kbcomplete.training.graph_model.stored import WEIGHTS_FILE, changed_since, other_settings
 from kbcomplete.training.store import ModelStore, checkpoint_folder, name_for
 from kbcomplete.training.tensor_files import read_tensors, write_tensors
 from kbcomplete.util.progress import log
@@ -108,7 +108,7 @@ def _fitting_ranker(inputs: ModelInputs, graph: FactGraph) -> tuple[RankerCard, 
         if card.relations != list(graph.relations.numbers):
             reason = _OTHER_RELATIONS
         if (card.settings.seed, card.encoder) != wanted:
-            reason = f"It has other settings: {card.settings.as_options or 'the default ones'}."
+            reason = other_settings(card.settings)
         if not reason:
             log.info("Using the ranker %s.", folder.name)
             return card, network

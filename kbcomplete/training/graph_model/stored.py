@@ -86,6 +86,11 @@ def changed_since(loads: Sequence[str], facts: int, graph: GraphState) -> str:
     return ""
 
 
+def other_settings(settings: ModelSettings) -> str:
+    """Say that a stored model does not fit because it has these settings."""
+    return f"It has other settings: {settings.as_options or 'the default ones'}."
+
+
 GRAPH_MODELS = ModelStore("models", "model.json", ModelCard, MODEL_FORMAT)
 
 
@@ -166,7 +171,7 @@ def fitting_models(
         # Vectors are the same if their content is, wherever they are kept.
         settings = replace(card.settings, vectors=inputs.settings.vectors)
         if settings != inputs.settings or card.encoder != inputs.embedder.identity:
-            return f"It has other settings: {card.settings.as_options or 'the default ones'}."
+            return other_settings(card.settings)
         if card.text_size < least:
             return f"It learned from {card.text_size:,} sentences, too few for this corpus."
         return card.misfit(inputs.state)
