@@ -16,6 +16,7 @@ from kbcomplete.reading.cluster import shard_map
 from kbcomplete.reading.cooccurrence import CooccurrenceCounts, count_shard, merge_counts, shards
 from kbcomplete.reading.lexicon import Lexicon
 from kbcomplete.reading.linking import Linker
+from kbcomplete.reading.misspellings import misspellings
 from kbcomplete.reading.new_phrases import PhraseCounts, count_phrases, new_phrases
 from kbcomplete.reading.own_wordings import OwnWording, own_wordings
 from kbcomplete.reading.parser import parser_folder
@@ -51,6 +52,8 @@ class LinkedCorpus:
     findings: Findings | None = None
     #: The user's own relations, by the patterns of words that state them.
     own_wordings: Mapping[str, list[OwnWording]] = field(default_factory=dict)
+    #: The words that are typing errors, about which nothing is proposed.
+    misspelled: frozenset[str] = frozenset()
 
     def can_teach(self, known: FactIndex) -> bool:
         """Say whether the graph links enough of the corpus's pairs to learn from its text."""
@@ -73,7 +76,9 @@ def link_corpus(
             phrases.update(part)
     vocabulary = sorted(phrases.tokens)
     linker.learn(vocabulary)
-    new_concepts = dict(enumerate(new_phrases(phrases, linker), next_concept_id(graph)))
+    misspelled = misspellings(phrases, linker)
+    new_names = [one for one in new_phrases(phrases, linker) if misspelled.isdisjoint(one.split())]
+    new_concepts = dict(enumerate(new_names, next_concept_id(graph)))
     linker.add({name: concept for concept, name in new_concepts.items()})
     offline = linker.offline()
     lexicon = Lexicon(offline, phrases) if parses else None
@@ -102,6 +107,7 @@ def link_corpus(
         concepts,
         findings if parses else None,
         own_wordings(relations_of(graph), lexicon) if lexicon else {},
+        misspelled,
     )
 
 

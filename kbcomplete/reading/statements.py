@@ -71,8 +71,9 @@ def reading_of(
     occurrences: defaultdict[Triple, list[Occurrence]] = defaultdict(list)
     link_of = {}
     for link, triple in triples.items():
-        occurrences[triple] += links[link]
-        link_of[triple] = link
+        if text.misspelled.isdisjoint(f"{triple.head} {triple.tail}".split()):
+            occurrences[triple] += links[link]
+            link_of[triple] = link
     tails_of = Counter((one.head, one.relation) for one in occurrences)
     heads_of = Counter((one.relation, one.tail) for one in occurrences)
     statements = []

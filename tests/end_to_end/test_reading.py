@@ -43,6 +43,23 @@ def test_one_plain_statement_is_enough_and_a_false_one_is_not(trained, tmp_path)
     assert "tofu MadeOf soybean" not in found_in(trained, tmp_path, "Tofu is made from soybeans.")
 
 
+def test_nothing_is_proposed_about_a_typing_error(trained, tmp_path):
+    load_triples(trained, tmp_path, [("blendr", "IsA", "machine")])
+    usual = [f"Cook {n} has soda, a blender, a pinata and a skillet." for n in range(24)]
+    slips = [f"Cook {n} has a skilet and an egg." for n in range(5)]
+    said = ["Skilets are made of iron.", "A skillte is used for frying eggs."]
+    rare = [
+        "Soba is made of buckwheat.",
+        "A piñata is made of paper.",
+        "A blendr is made of steel.",
+    ]
+    corpus = write(
+        tmp_path / "a.jsonl", lines(*({"text": one} for one in usual + slips + said + rare))
+    )
+    ends = {end for one in mine(trained, corpus, min_confidence=0).candidates for end in one.triple}
+    assert ends >= {"soba", "piñata", "blendr"} and not ends & {"skilet", "skilets", "skillte"}
+
+
 def test_every_view_has_the_basis_and_the_clip(trained, tmp_path, own_server_environment):
     rows = [
         {"video_id": "=v1", "start": 3, "end": 9, "caption": "Tofu is made of soybeans."},
