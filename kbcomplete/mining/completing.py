@@ -23,6 +23,7 @@ from kbcomplete.mining.stages.explain import path_texts
 from kbcomplete.mining.stages.propose import likely_pairs
 from kbcomplete.mining.write_back import write_run
 from kbcomplete.model.adjacency import Adjacency
+from kbcomplete.ranking.calibration import mean_chances
 from kbcomplete.ranking.fact_graph import FactGraph, read_fact_graph
 from kbcomplete.ranking.proposals import proposals
 from kbcomplete.ranking.stored import calibrated_ranker
@@ -135,7 +136,7 @@ def _by_ranker(inputs: ModelInputs, selection: Selection, uri: str | None) -> li
         else None
     )
     found = proposals(ranker.scorer(graph), graph, graph.uris.index(uri) if uri else None, wanted)
-    facts, chances = calibration.chances(found, graph.relations.symmetric)
+    facts, chances = mean_chances(calibration, found, graph.relations.symmetric)
     lowest = DEFAULT_MIN_SCORE if selection.min_confidence is None else selection.min_confidence
     is_kept = (chances >= lowest) & ~FactIndex(graph.facts, graph.relations).contains(*facts.T)
     order = np.flatnonzero(is_kept)[np.argsort(-chances[is_kept], kind="stable")]

@@ -8,18 +8,14 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from safetensors import SafetensorError, safe_open
+
 from kbcomplete.errors import InputError, ModelError
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.schema import GraphState, state_if_any
-from kbcomplete.model.device import CPU
-from kbcomplete.ranking.stored import RANKERS, RankerCard, read_ranker
-from kbcomplete.training.graph_model.stored import (
-    GRAPH_MODELS,
-    WEIGHTS_FILE,
-    ModelCard,
-    StoredModel,
-)
-from kbcomplete.training.store import ModelStore, name_for
+from kbcomplete.ranking.card import RANKERS, RankerCard
+from kbcomplete.training.graph_model.card import GRAPH_MODELS, WEIGHTS_FILE, ModelCard
+from kbcomplete.training.store import ModelStore, damaged, name_for
 from kbcomplete.util.files import digest, scratch_folder
 from kbcomplete.util.folders import StrPath
 from kbcomplete.util.outputs import Output
@@ -101,13 +97,22 @@ def delete_model(graph: Graph, name: str) -> None:
 def _entry(folder: Path, kind: str, state: GraphState | None) -> ModelEntry:
     stored = datetime.fromtimestamp(folder.stat().st_mtime, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
     try:
-        card = _checked_card(folder, kind)
+        card = _STORES[kind].read_card(folder)
+        _require_whole(folder / WEIGHTS_FILE)
     except ModelError as error:
         return ModelEntry(folder.name, kind, stored, 0, "", False, str(error))
     reason = card.misfit(state) if state else "No graph is loaded."
     sentences = card.text_size if isinstance(card, ModelCard) else 0
     options = card.settings.as_options
     return ModelEntry(folder.name, kind, stored, sentences, options, not reason, reason)
+
+
+def _require_whole(weights: Path) -> None:
+    """Refuse a file that lacks any of the tensors which its header lists."""
+    try:
+        safe_open(weights, "numpy")
+    except (SafetensorError, OSError) as error:
+        raise damaged(weights, error) from error
 
 
 def _exported_files(kind: str) -> tuple[str, str]:
@@ -117,6 +122,11 @@ def _exported_files(kind: str) -> tuple[str, str]:
 
 def _checked_card(folder: Path, kind: str) -> ModelCard | RankerCard:
     """Return a model's card, once its weights are seen to load."""
+    # These import PyTorch, which takes far longer than listing the models does.
+    from kbcomplete.model.device import CPU
+    from kbcomplete.ranking.stored import read_ranker
+    from kbcomplete.training.graph_model.stored import StoredModel
+
     if kind == "ranker":
         return read_ranker(folder)[0]
     (model := StoredModel.open(folder)).network(CPU)

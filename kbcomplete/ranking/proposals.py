@@ -1,14 +1,11 @@
 """Asks a ranker for the facts that a graph lacks, and calibrates it on held-out ones."""
 
-from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse
 import torch
-from torch.nn.functional import logsigmoid
 
-from kbcomplete.model.calibration import trusted_share
 from kbcomplete.ranking.fact_graph import FactGraph
 from kbcomplete.ranking.ranks import QUERIES_AT_ONCE, Scorer
 from kbcomplete.util.arrays import Array, Indices, Mask, scramble
@@ -17,8 +14,6 @@ from kbcomplete.util.sequences import batches
 
 #: The most queries that are asked, and the most answers that are taken from each.
 MOST_QUERIES, _ANSWERS = 20_000, 20
-#: The mean and the standard deviation of the prior on the logit of the calibration's ceiling.
-_CEILING_PRIOR = (1.0, 1.0)
 _FEATURES = 4
 
 
@@ -90,58 +85,3 @@ def _answers(
     shares = [(best - total[query]).clamp(min=-15) for total in (of_new, of_all)]
     features = np.column_stack([*shares, np.log1p(degrees[query]), np.log(promise[query])])
     return Proposals(np.column_stack([heads, types[query] // 2, tails]), features)
-
-
-@dataclass(frozen=True)
-class Calibration:
-    """Gives a proposal its chance of being a fact: trust * sigmoid(weights . features)."""
-
-    weights: list[float]
-    bias: float
-    #: It is below 1 as far as few held-out facts were found, and so few vouch for the weights.
-    trust: float
-
-    @classmethod
-    def fitted(cls, found: Proposals, visible: FactGraph, held_out: Array) -> Self:
-        """Fit P(held out) = ceiling * sigmoid(...), and leave the ceiling out.
-
-        Even the surest proposals are not all held-out facts, as the graph lacks true ones too.
-        """
-        queries, tails = visible.with_facts(held_out).known(
-            found.facts[:, 0], 2 * found.facts[:, 1] + 1
-        )
-        is_held_out = torch.zeros(len(found.facts), dtype=torch.bool)
-        is_held_out[queries[tails == found.facts[queries, 2]]] = True
-        features = torch.from_numpy(found.features)
-        fitted = (
-            torch.tensor([*[0.0] * _FEATURES, -2.0, _CEILING_PRIOR[0]]).double().requires_grad_()
-        )
-        start, optimiser = (
-            fitted.detach().clone(),
-            torch.optim.LBFGS([fitted], max_iter=200, line_search_fn="strong_wolfe"),
-        )
-        spreads = torch.tensor([*[0.7] * _FEATURES, 2.0, _CEILING_PRIOR[1]])
-
-        def objective() -> torch.Tensor:
-            optimiser.zero_grad()
-            log_chances = logsigmoid(features @ fitted[:-2] + fitted[-2]) + logsigmoid(fitted[-1])
-            likelihood = log_chances.where(
-                is_held_out, (-log_chances.expm1()).clamp(min=1e-12).log()
-            )
-            cost = ((fitted - start) / spreads).square().sum() / 2 - likelihood.sum()
-            cost.backward()
-            return cost.detach()
-
-        optimiser.step(objective)
-        *weights, bias, _ = fitted.tolist()
-        return cls(
-            weights, bias, trusted_share(len(np.unique(found.facts[is_held_out.numpy()], axis=0)))
-        )
-
-    def chances(self, found: Proposals, symmetric: Mask) -> tuple[Array, Array]:
-        """Return the distinct facts, and each one's mean chance over the queries that gave it."""
-        chances = self.trust * (1 + np.tanh((found.features @ self.weights + self.bias) / 2)) / 2
-        is_turned = symmetric[found.facts[:, 1]] & (found.facts[:, 0] > found.facts[:, 2])
-        facts = np.where(is_turned[:, None], found.facts[:, ::-1], found.facts)
-        facts, rows = np.unique(facts, axis=0, return_inverse=True)
-        return facts, np.bincount(rows, chances) / np.bincount(rows)

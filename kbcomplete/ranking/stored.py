@@ -1,53 +1,29 @@
 """Obtains a calibrated ranker, and keeps a path network in the home so that it is trained once."""
 
 import hashlib
-from dataclasses import dataclass
 from pathlib import Path
 
 import torch
 
 from kbcomplete.errors import ModelError
 from kbcomplete.features.inputs import ModelInputs
-from kbcomplete.graph.schema import GraphState
 from kbcomplete.model.path_network import PathNetwork
+from kbcomplete.ranking.calibration import calibrated
+from kbcomplete.ranking.card import OTHER_RELATIONS, RANKER_FORMAT, RANKERS, Calibration, RankerCard
 from kbcomplete.ranking.fact_graph import FactGraph
-from kbcomplete.ranking.proposals import Calibration, proposals
+from kbcomplete.ranking.proposals import proposals
 from kbcomplete.ranking.rankers import Ranker, is_dense
 from kbcomplete.ranking.text_edges import TEXT_TYPES
 from kbcomplete.ranking.training import hold_out, new_ranker, trained_ranker
-from kbcomplete.settings import ModelSettings
-from kbcomplete.training.graph_model.stored import WEIGHTS_FILE, changed_since, other_settings
-from kbcomplete.training.store import ModelStore, checkpoint_folder, name_for
+from kbcomplete.training.graph_model.card import WEIGHTS_FILE, other_settings
+from kbcomplete.training.store import (
+    checkpoint_folder,
+    log_misfits,
+    name_for,
+    passed_over_if_damaged,
+)
 from kbcomplete.training.tensor_files import read_tensors, write_tensors
 from kbcomplete.util.progress import log
-
-_FORMAT = 1
-_OTHER_RELATIONS = "It was trained on other relations than the graph has."
-
-
-@dataclass(frozen=True)
-class RankerCard:
-    """Records what a path network was trained on. The fields are named as `ModelCard`'s are."""
-
-    format: int
-    settings: ModelSettings
-    encoder: str
-    vector_size: int
-    graph_loads: list[str]
-    graph_facts: int
-    #: The names of the relations that had facts, in their order, and of all that were recorded.
-    relations: list[str]
-    recorded_relations: list[str]
-    calibration: Calibration
-
-    def misfit(self, graph: GraphState) -> str:
-        """Say why the ranker cannot serve this graph, or return an empty string if it can."""
-        if self.recorded_relations != list(graph.relations.numbers):
-            return _OTHER_RELATIONS
-        return changed_since(self.graph_loads, self.graph_facts, graph)
-
-
-RANKERS = ModelStore("rankers", "ranker.json", RankerCard, _FORMAT)
 
 
 def read_ranker(folder: Path) -> tuple[RankerCard, PathNetwork]:
@@ -79,9 +55,7 @@ def calibrated_ranker(inputs: ModelInputs, graph: FactGraph) -> tuple[Ranker, Ca
     visible, held_out = hold_out(graph, inputs.settings.seed)
     with checkpoint_folder(root, name) as checkpoints:
         ranker = trained_ranker(inputs, visible, held_out, checkpoints)
-        calibration = Calibration.fitted(
-            proposals(ranker.scorer(visible), visible), visible, held_out
-        )
+        calibration = calibrated(proposals(ranker.scorer(visible), visible), visible, held_out)
 
         def write_files(draft: Path) -> None:
             write_tensors(draft / WEIGHTS_FILE, ranker.network.state_dict())
@@ -89,30 +63,27 @@ def calibrated_ranker(inputs: ModelInputs, graph: FactGraph) -> tuple[Ranker, Ca
         if ranker.takes_new_facts:
             trained_on = (embed.identity, embed.size, state.loads, state.loaded_facts, relations)
             recorded = list(state.relations.numbers)
-            card = RankerCard(_FORMAT, inputs.settings, *trained_on, recorded, calibration)
+            card = RankerCard(RANKER_FORMAT, inputs.settings, *trained_on, recorded, calibration)
             RANKERS.save(root / name, card, write_files)
     return ranker, calibration
 
 
 def _fitting_ranker(inputs: ModelInputs, graph: FactGraph) -> tuple[RankerCard, PathNetwork] | None:
     """Return a stored path network that fits the inputs. If none does, log why."""
-    reasons = {}
-    for folder in RANKERS.folders(inputs.graph.home):
-        try:
-            card, network = read_ranker(folder)
-        except ModelError as error:
-            reasons[folder.name] = str(error)
-            continue
-        wanted = (inputs.settings.seed, inputs.embedder.embed.identity)
-        reason = card.misfit(inputs.state)
-        if card.relations != list(graph.relations.numbers):
-            reason = _OTHER_RELATIONS
+    wanted = (inputs.settings.seed, inputs.embedder.embed.identity)
+
+    def misfit(card: RankerCard) -> str:
         if (card.settings.seed, card.encoder) != wanted:
-            reason = other_settings(card.settings)
-        if not reason:
+            return other_settings(card.settings)
+        if card.relations != list(graph.relations.numbers):
+            return OTHER_RELATIONS
+        return card.misfit(inputs.state)
+
+    reasons = {folder: misfit(card) for folder, card in RANKERS.cards(inputs.graph.home)}
+    log_misfits(reasons)
+    for folder in (one for one in reasons if not reasons[one]):
+        with passed_over_if_damaged():
+            found = read_ranker(folder)
             log.info("Using the ranker %s.", folder.name)
-            return card, network
-        reasons[folder.name] = reason
-    for name, reason in reasons.items():
-        log.info("The stored ranker %s does not fit. %s", name, reason)
+            return found
     return None

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +14,7 @@ import msgspec
 from kbcomplete.errors import ModelError
 from kbcomplete.util.files import locked, scratch_folder
 from kbcomplete.util.folders import cache_folder, folder_in
+from kbcomplete.util.progress import log
 
 Card = TypeVar("Card")
 
@@ -36,6 +37,12 @@ class ModelStore(Generic[Card]):
         """List the models' folders by name. Drafts and checkpoints are hidden, and left out."""
         return sorted(home.glob(f"{self.name}/[!.]*/"))
 
+    def cards(self, home: Path) -> Iterator[tuple[Path, Card]]:
+        """Yield each model's folder and card, and warn of those whose cards cannot be read."""
+        for folder in self.folders(home):
+            with passed_over_if_damaged():
+                yield folder, self.read_card(folder)
+
     def read_card(self, folder: Path) -> Card:
         """Read a model's card, and refuse one that is damaged or from a later release."""
         file = folder / self.card_file
@@ -45,7 +52,7 @@ class ModelStore(Generic[Card]):
                 raise ModelError(f"The model in {folder} needs a later release of kbcomplete.")
             return msgspec.convert(written, self.card_type)
         except (OSError, TypeError, ValueError) as error:
-            raise ModelError(f"{file} is missing or damaged ({error}).") from error
+            raise damaged(file, error) from error
 
     def save(self, folder: Path, card: Card, write_files: Callable[[Path], None]) -> None:
         """Store a model in `folder`, where it appears whole or not at all.
@@ -59,6 +66,26 @@ class ModelStore(Generic[Card]):
             if folder.exists():
                 shutil.move(folder, scratch / "replaced")
             draft.rename(folder)
+
+
+def damaged(file: Path, cause: Exception) -> ModelError:
+    return ModelError(f"{file} is missing or damaged ({cause}).")
+
+
+@contextmanager
+def passed_over_if_damaged() -> Iterator[None]:
+    """End the block with a warning if it reads a damaged model, as another one can serve."""
+    try:
+        yield
+    except ModelError as error:
+        log.warning("%s It is passed over.", error)
+
+
+def log_misfits(reasons: Mapping[Path, str]) -> None:
+    """Say why each model does not fit, unless one does, which has an empty reason."""
+    if all(reasons.values()):
+        for folder, reason in reasons.items():
+            log.info("The stored model %s does not fit. %s", folder.name, reason)
 
 
 def name_for(identity: object) -> str:

@@ -10,6 +10,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
 from kbcomplete.errors import ModelError
+from kbcomplete.training.store import damaged
 from kbcomplete.util.files import replacing
 
 
@@ -32,7 +33,7 @@ def read_tensors(path: Path) -> tuple[dict[str, torch.Tensor], Any]:
             tensors = {name: file.get_tensor(name).clone() for name in list(file.keys())}
             return tensors, json.loads(file.metadata()["about"])
     except (SafetensorError, OSError, ValueError, KeyError, TypeError) as error:
-        raise ModelError(f"{path} is missing or damaged ({error}).") from error
+        raise damaged(path, error) from error
 
 
 def section(tensors: Mapping[str, torch.Tensor], prefix: str) -> dict[str, Any]:

@@ -115,3 +115,6 @@ def test_a_model_is_moved_without_its_corpus(trained, tmp_path, own_server_envir
     kbcomplete.load(trained, [(f"thing {n}", "IsA", "thing") for n in range(500)])
     (model,) = kbcomplete.list_models(trained)
     assert not model.fits and "more than 10% apart" in model.reason
+    weights = trained.home / "models" / model.name / "weights.safetensors"
+    weights.write_bytes(weights.read_bytes()[:-1])
+    assert "damaged" in kbcomplete.list_models(trained)[0].reason

@@ -22,7 +22,9 @@ def commands(group=main, path="kbc"):
             yield f"{path} {name}", command
 
 
-@pytest.mark.parametrize("arguments", [["--help"], ["mine", "--help"], ["db", "status"]])
+@pytest.mark.parametrize(
+    "arguments", [["--help"], ["mine", "--help"], ["db", "status"], ["models"]]
+)
 def test_light_commands_import_no_torch(arguments):
     imports = kbc(*arguments, PYTHONPROFILEIMPORTTIME=1).stderr
     assert "kbcomplete" in imports

@@ -5,22 +5,19 @@ from typing import NamedTuple, Unpack
 
 from kbcomplete.corpus.documents import CorpusSource
 from kbcomplete.corpus.language import english_corpus
-from kbcomplete.errors import ModelError
 from kbcomplete.features.inputs import ModelInputs, graph_inputs, with_corpus
 from kbcomplete.graph.connection import Graph
 from kbcomplete.graph.schema import require_unchanged
 from kbcomplete.model.scorer import MOST_LEARNED, FactScorer
 from kbcomplete.settings import BEST_CONNECTED, ModelOptions, ModelSettings
+from kbcomplete.training.graph_model.card import GRAPH_MODELS, MODEL_FORMAT, ModelCard
 from kbcomplete.training.graph_model.stored import (
-    GRAPH_MODELS,
-    MODEL_FORMAT,
-    ModelCard,
     StoredModel,
     fitting_models,
     model_folder,
     save_model,
 )
-from kbcomplete.training.store import checkpoint_folder
+from kbcomplete.training.store import checkpoint_folder, passed_over_if_damaged
 from kbcomplete.util.files import locked
 from kbcomplete.util.progress import log
 
@@ -110,11 +107,8 @@ def _load_fitting(
 ) -> Model | None:
     """Load the best stored model that fits and is not damaged, or return None."""
     for stored in fitting_models(inputs, needs_text=needs_text, tells_why=tells_why):
-        try:
+        with passed_over_if_damaged():
             network = stored.network(inputs.device, inputs.relations)
-        except ModelError as error:
-            log.warning("%s It is passed over.", error)
-        else:
             log.info("Using the model %s.", stored.folder.name)
             if len(network.learned) < min(len(inputs.relations), MOST_LEARNED):
                 log.info("It scores your newer relations by analogy. `kbc train` learns them.")

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -36,7 +35,7 @@ _WITHHELD_SHARE = 0.65
 _LEAST_GAIN = 0.002
 
 
-def architecture_for(inputs: ModelInputs) -> Architecture:
+def architecture_for(inputs: ModelInputs, *, has_messages: bool = True) -> Architecture:
     """Return the shape of the network that the settings and the encoders call for."""
     settings = inputs.settings
     sizes = (inputs.embedder.size, inputs.embedder.detail_size, LONGEST_PHRASE)
@@ -52,7 +51,7 @@ def architecture_for(inputs: ModelInputs) -> Architecture:
         size=128,
         context_size=0,
         hidden=256,
-        messages=min(settings.neighbours, MOST_MESSAGES) if has_gcn else 0,
+        messages=min(settings.neighbours, MOST_MESSAGES) if has_gcn and has_messages else 0,
     )
 
 
@@ -64,10 +63,8 @@ class Trainer:
 
     def __init__(self, inputs: ModelInputs, examples: Examples, *, thorough: bool) -> None:
         self._examples, self._settings, self._device = examples, inputs.settings, inputs.device
-        self._architecture = architecture_for(inputs)
-        if not (examples.uses_text or thorough):
-            # Messages that are learned from the graph's pairs alone rank a corpus's pairs worse.
-            self._architecture = replace(self._architecture, messages=0)
+        # Messages that are learned from the graph's pairs alone rank a corpus's pairs worse.
+        self._architecture = architecture_for(inputs, has_messages=examples.uses_text or thorough)
         self._relations = inputs.relations
         self._batcher = Batcher(examples.pairs, examples.subgraph, self._architecture)
         self._batch_size = int(np.clip(examples.pairs_per_epoch // 200, 128, 1024))
