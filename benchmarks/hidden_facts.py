@@ -95,17 +95,15 @@ class Benchmark:
         return self.cached_result(f"complex {salt} {' '.join(map(str, configuration))}", run)
 
     def search_table(self):
-        """Print the ComplEx search, and return the best configuration and prior weight's index."""
-        first, tried = self.corpora[0], {}
+        """Print each ComplEx configuration's figures on the tuning salt, with its best prior."""
+        first = self.corpora[0]
         for configuration in peers.COMPLEX_SEARCH:
             runs = self.complex_runs(TUNING_SALT, configuration, [first])[first.name]
             best = int(np.argmax([run[f"{CONSECUTIVE} {ALL}"]["ap"] for run in runs]))
-            tried[configuration, best] = runs[best][f"{CONSECUTIVE} {ALL}"]["ap"]
             print_row(f"{configuration}, prior x {PRIOR_WEIGHTS[best]}", [runs[best]], CONSECUTIVE)
-        return max(tried, key=tried.get)
 
     def peers_table(self):
-        configuration, prior = self.search_table()
+        configuration, prior = peers.BEST_COMPLEX, PRIOR_WEIGHTS.index(peers.BEST_PRIOR_WEIGHT)
         for corpus in self.corpora:
             complex_runs = [
                 self.complex_runs(salt, configuration, self.corpora)[corpus.name][prior]
@@ -173,7 +171,7 @@ def print_row(label, runs, pool):
 
 
 def main():
-    tables = ("kbc", "peers", "ablation", "concepts")
+    tables = ("kbc", "search", "peers", "ablation", "concepts")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("conceptnet")

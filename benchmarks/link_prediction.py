@@ -4,8 +4,9 @@
     python benchmarks/link_prediction.py DATA_FOLDER [PYKEEN_SECONDS]
 
 The folder has train.tsv, valid.tsv and test.tsv, and may have entities.tsv. PyKEEN tries each of
-CONFIGURATIONS for an equal share of its time, by default as long as kbc took. Each row is one's
-best epoch by validation MRR. Its seconds count only the training up to that epoch.
+its configurations for an equal share of its time, by default as long as kbc took. Each row is one's
+best epoch by validation MRR. Its seconds count only the training up to that epoch. The last rows
+stop kbc's training early, until it reaches the test MRR of PyKEEN's best row.
 """
 
 import copy
@@ -13,25 +14,39 @@ import logging
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
+from unittest import mock
 
 import kbcomplete
+from kbcomplete.ranking import rankers
+from kbcomplete.training.loop import train
 
 #: The model, its size, and the weight of its penalty. All train one-against-all with inverses.
 CONFIGURATIONS = [
     *(("ComplEx", 200, weight) for weight in (0.0, 0.003, 0.01, 0.02)),
     *(("ComplEx", 64, weight) for weight in (0.003, 0.1)),
 ]
+#: On a graph whose training file is larger than this, an epoch of those takes minutes.
+LARGE_BYTES, FOR_LARGE_GRAPHS = 1_000_000, [("ComplEx", 32, 0.003), ("ComplEx", 100, 0.003)]
 
 
-def with_kbc(folder):
+def with_kbc(folder, epochs=None):
+    """Return the results, and the seconds from the call until the training and the test end."""
+    ends = []
+
+    def timed_training(task, checkpoints):
+        train(replace(task, most_epochs=epochs or task.most_epochs), checkpoints)
+        ends.append(time.perf_counter())
+
     with tempfile.TemporaryDirectory() as home, kbcomplete.Graph(home) as graph:
         try:
             names = folder / "entities.tsv"
             kbcomplete.load(graph, folder / "train.tsv", names=names if names.exists() else None)
             start = time.perf_counter()
-            rows = kbcomplete.evaluate_ranking(graph, folder / "test.tsv", folder / "valid.tsv")
-            return rows, time.perf_counter() - start
+            with mock.patch.object(rankers, "train", timed_training):
+                rows = kbcomplete.evaluate_ranking(graph, folder / "test.tsv", folder / "valid.tsv")
+            return rows, ends[-1] - start, time.perf_counter() - start
         finally:
             graph.server.stop()
 
@@ -95,14 +110,25 @@ def with_pykeen(folder, name, size, penalty, seconds):
 def main(folder, seconds=None):
     logging.basicConfig(format="%(relativeCreated)8d %(message)s")
     logging.getLogger("kbcomplete").setLevel(logging.INFO)
-    rows, taken = with_kbc(Path(folder))
+    folder = Path(folder)
+    rows, trained, taken = with_kbc(folder)
     print(*rows, sep="\n")
     print("| system | validation MRR | test MRR | seconds |\n|---|---|---|---|")
-    print(f"| kbc | | {rows[0].mrr:.3f} | {taken:.0f} |", flush=True)
-    share = float(taken if seconds is None else seconds) / len(CONFIGURATIONS)
-    for configuration in CONFIGURATIONS if share else ():
-        valid, test, spent = with_pykeen(Path(folder), *configuration, share)
+    print(f"| kbc | | {rows[0].mrr:.3f} | {trained:.0f}; with the test, {taken:.0f} |", flush=True)
+    budget = float(taken if seconds is None else seconds)
+    if not budget:
+        return
+    is_large = (folder / "train.tsv").stat().st_size > LARGE_BYTES
+    configurations, tried = FOR_LARGE_GRAPHS if is_large else CONFIGURATIONS, []
+    for configuration in configurations:
+        valid, test, spent = with_pykeen(folder, *configuration, budget / len(configurations))
         print(f"| PyKEEN {configuration} | {valid:.3f} | {test:.3f} | {spent:.0f} |", flush=True)
+        tried.append((valid, test))
+    for epochs in (1, 2, 4):
+        rows, trained, _ = with_kbc(folder, epochs)
+        print(f"| kbc, {epochs} epochs | | {rows[0].mrr:.3f} | {trained:.1f} |", flush=True)
+        if rows[0].mrr >= max(tried)[1]:
+            break
 
 
 if __name__ == "__main__":

@@ -23,8 +23,8 @@ COMPLEX_SEARCH = [
     (64, "nssa", 8, 0.01, 1.0, 10, 20),
     (64, "bcewithlogits", None, 0.02, 0.1, 8, 20),
 ]
-#: This configuration has the best AP on the tuning salt.
-BEST_COMPLEX = COMPLEX_SEARCH[3]
+#: This configuration and this weight of the relation prior have the best AP on the tuning salt.
+BEST_COMPLEX, BEST_PRIOR_WEIGHT = COMPLEX_SEARCH[3], 1
 
 
 def relation_prior(facts):

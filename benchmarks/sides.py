@@ -244,15 +244,15 @@ def complex_plain(inputs):
     elapsed = time.perf_counter() - start
     return {
         "seconds": elapsed,
-        "ap": average_precision(model.scores(keys, 1), split.hidden.of(keys)),
+        "ap": average_precision(model.scores(keys, peers.BEST_PRIOR_WEIGHT), split.hidden.of(keys)),
     }
 
 
 def mining_ours(inputs):
     if not list(inputs.home.glob("models/*/model.json")):
         kbc(inputs.home, "train", "--corpus", inputs.corpus)
-    # The baseline has no judge, so the two graph models are compared.
-    return seconds(kbc, inputs.home, "mine", "--corpus", inputs.corpus, "--judge", "none")
+    # The baseline neither parses nor judges, so the two raw rankings are compared.
+    return seconds(kbc, inputs.home, "mine", "--corpus", inputs.corpus, "--unfiltered")
 
 
 def writing(inputs, ours):
