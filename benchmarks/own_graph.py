@@ -1,18 +1,22 @@
-"""Time the commands for a graph of one's own, on a tiny table and on a large one.
+"""Time the commands and API calls for a graph of one's own, on a tiny table and on a large one.
 
     python benchmarks/own_graph.py [FACTS...]
 
 Each table is synthetic, with 40 relations and tails that follow Zipf's law. Above TRAINED_UP_TO
 facts, the commands that train are left out, as link_prediction.py and scale.py time the training.
+The calls run in this process and another home, so only the first to need a module imports it.
 """
 
+import functools
 import os
 import sys
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
 from main_job import timed
+from sides import seconds
 from synthetic import invented_words
 
 import kbcomplete
@@ -33,26 +37,32 @@ def write_table(file, facts, seed):
     return words[0]
 
 
-def time_commands(folder, facts):
-    home, table, offered = folder / "home", folder / "facts.csv", folder / "offered.csv"
+def time_steps(folder, facts):
+    table, offered, whole = folder / "facts.csv", folder / "offered.csv", folder / "all.csv"
     hub = write_table(table, facts, 0)
+    fact = (hub, "link1", "new thing")
     write_table(offered, min(facts, TRAINED_UP_TO), 1)
+    trained = [("complete", kbcomplete.complete), ("propose", kbcomplete.propose, offered)]
     steps = [
-        ("load", table),
-        ("relations",),
-        ("show", hub),
-        ("add", hub, "link1", "new thing"),
-        ("remove", hub, "link1", "new thing"),
-        *[("complete",), ("propose", offered)] * (facts <= TRAINED_UP_TO),
-        ("models",),
-        ("export", folder / "all.csv", "--all"),
-        ("unload", table.name),
+        ("load", kbcomplete.load, table),
+        ("relations", kbcomplete.list_relations),
+        ("show", kbcomplete.show, hub),
+        ("add", kbcomplete.add, *fact),
+        ("remove", kbcomplete.remove, *fact),
+        *trained * (facts <= TRAINED_UP_TO),
+        ("models", kbcomplete.list_models),
+        ("export --all", functools.partial(kbcomplete.export, all=True), whole),
+        ("unload", kbcomplete.unload, table.name),
     ]
-    try:
-        for arguments in steps:
-            timed(f"{arguments[0]}, {facts:,} facts", home, *arguments)
-    finally:
-        kbcomplete.ManagedServer(home).stop()
+    with ExitStack() as stack:
+        stack.callback(kbcomplete.ManagedServer(folder / "cli").stop)
+        for name, _, *arguments in steps:
+            timed(f"kbc {name}, {facts:,} facts", folder / "cli", *name.split(), *arguments)
+    with kbcomplete.Graph(folder / "api") as graph, ExitStack() as stack:
+        stack.callback(graph.server.stop)
+        for name, call, *arguments in steps:
+            taken = seconds(call, graph, *arguments)
+            print(f"| the call for {name}, {facts:,} facts | {taken:.2f} | | |", flush=True)
 
 
 def main(*sizes):
@@ -60,7 +70,7 @@ def main(*sizes):
     print("| step | seconds | peak GB, kbc | peak GB, with Neo4j |\n|---|---|---|---|")
     for facts in map(int, sizes or (300, 500_000)):
         with tempfile.TemporaryDirectory() as folder:
-            time_commands(Path(folder), facts)
+            time_steps(Path(folder), facts)
 
 
 if __name__ == "__main__":
