@@ -14,7 +14,7 @@ from kbcomplete.reading.new_phrases import FEWEST_DOCUMENTS, PhraseCounts
 _FEWEST_LETTERS = 6
 _TIMES_AS_COMMON = 4
 #: An accent is no slip. The length is bounded because the cost grows with its square.
-_PLAIN_WORD = re.compile("[a-z]{,30}")
+_PLAIN_WORD = re.compile("[a-z]{1,30}")
 
 
 def misspellings(counts: PhraseCounts, linker: Linker) -> frozenset[str]:

@@ -46,7 +46,7 @@ def test_one_plain_statement_is_enough_and_a_false_one_is_not(trained, tmp_path)
 def test_nothing_is_proposed_about_a_typing_error(trained, tmp_path):
     load_triples(trained, tmp_path, [("blendr", "IsA", "machine")])
     usual = [f"Cook {n} has soda, a blender, a pinata and a skillet." for n in range(24)]
-    slips = [f"Cook {n} has a skilet and an egg." for n in range(5)]
+    slips = [f"Cook {n} has a skilet, an egg and an s." for n in range(5)]
     said = ["Skilets are made of iron.", "A skillte is used for frying eggs."]
     rare = [
         "Soba is made of buckwheat.",
