@@ -7,6 +7,8 @@ from pathlib import Path
 from kbcomplete.errors import ModelError
 from kbcomplete.util.garbage import collector_paused
 
+_SECONDS_A_DAY = 86_400
+
 
 @contextmanager
 def loading(description: str) -> Iterator[None]:
@@ -32,11 +34,13 @@ def loading(description: str) -> Iterator[None]:
 
 def hub_file(model: str, name: str, revision: str | None) -> Path:
     """Return the local path of a model's file, downloading it only if it is not cached."""
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
 
     with suppress(ValueError):  # an invalid name is reported by the download below
         if isinstance(cached := try_to_load_from_cache(model, name, revision=revision), str):
             return Path(cached)
+    # Mirrors of the hub may have this set to decades, which overflows the client's socket timer.
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _SECONDS_A_DAY)
     try:
         return Path(hf_hub_download(model, name, revision=revision))
     except Exception as error:  # the hub's errors share no base class

@@ -97,8 +97,8 @@ def test_conceptnets_own_keys_are_read(tmp_path, own_cache):
 def test_the_hubs_refusal_is_no_network_fault(site, monkeypatch, status, code, message):
     site.answer = (status, {"X-Error-Code": code})
     monkeypatch.setattr("time.sleep", lambda _: None)
-    # The environment may set a timeout that is too long for a socket.
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_ETAG_TIMEOUT", 10)
+    # Behind a mirror, the environment may set a timeout that is too long for a socket.
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_ETAG_TIMEOUT", 1_500_000_000)
     monkeypatch.setattr(
         "huggingface_hub.hf_hub_download", partial(hf_hub_download, endpoint=site.url)
     )
