@@ -72,6 +72,7 @@ def test_an_interrupted_load_is_not_mined_and_is_finished_by_the_next(
         assert contents(graph) == undisturbed
 
 
+@pytest.mark.long
 def test_a_killed_evaluation_leaves_no_server():
     script = (
         "from kbcomplete.graph.temporary import temporary_graph\n"
