@@ -73,6 +73,7 @@ WITH head, c, tail, applies, batch, decision, coalesce(decision.status, 'pending
 FOREACH (_ IN CASE WHEN applies THEN [1] END |
   SET c.status = status, c.recorded = nullIf(status, 'pending'), c.removed = removed)
 RETURN c.key AS key, head.name AS head, c.relation AS relation, tail.name AS tail,
-       c.status AS status,
+       // A candidate that only held an `add` or a `remove` is deleted once that is undone.
+       CASE WHEN c.by_hand AND c.status = 'pending' THEN 'reverted' ELSE c.status END AS status,
        decision.reviewer AS reviewer, left(toString(decision.at), 19) + 'Z' AS at,
        coalesce(decision.batch = batch, false) AS ours, applies

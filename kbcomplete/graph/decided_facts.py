@@ -14,6 +14,11 @@ from kbcomplete.util.sequences import batches
 _SYMMETRIC = [relation.name for relation in RELATIONS if relation.symmetric]
 
 
+def mined_license(work: neo4j.ManagedTransaction) -> str:
+    """Return the licence of what is accepted in this graph, which is empty without ConceptNet."""
+    return "cc:by-sa/4.0" if work.run(cypher("schema/credits_conceptnet")).value()[0] else ""
+
+
 def settle_facts(work: neo4j.ManagedTransaction, keys: Sequence[str]) -> None:
     """Add, delete or bring back these candidates' facts, as their recorded statuses require."""
     given = {"keys": keys, "symmetric": _SYMMETRIC}
@@ -25,8 +30,9 @@ def settle_facts(work: neo4j.ManagedTransaction, keys: Sequence[str]) -> None:
             _restore(work, key, relation)
         elif lacks_fact:
             lacking[relation].append({"key": key, "audit": audit})
+    license = mined_license(work) if lacking else ""
     for relation, facts in lacking.items():
-        work.run(cypher("review/make_facts", relation), given={"facts": facts})
+        work.run(cypher("review/make_facts", relation), given={"facts": facts, "license": license})
     work.run(cypher("review/settle_ends"), given={"keys": keys})
 
 

@@ -39,6 +39,7 @@ from kbcomplete.training.graph_model.obtaining import model_for
 from kbcomplete.training.store import name_for
 from kbcomplete.util.arrays import Indices
 from kbcomplete.util.folders import StrPath
+from kbcomplete.util.progress import log
 
 
 @dataclass(frozen=True)
@@ -138,7 +139,10 @@ def _by_ranker(inputs: ModelInputs, selection: Selection, uri: str | None) -> li
     found = proposals(ranker.scorer(graph), graph, graph.uris.index(uri) if uri else None, wanted)
     facts, chances = mean_chances(calibration, found, graph.relations.symmetric)
     lowest = DEFAULT_MIN_SCORE if selection.min_confidence is None else selection.min_confidence
-    is_kept = (chances >= lowest) & ~FactIndex(graph.facts, graph.relations).contains(*facts.T)
+    is_new = ~FactIndex(graph.facts, graph.relations).contains(*facts.T)
+    is_kept = is_new & (chances >= lowest)
+    if is_new.any() and not is_kept.any():
+        log.info("The likeliest new triple has a confidence of %.2f.", chances[is_new].max())
     order = np.flatnonzero(is_kept)[np.argsort(-chances[is_kept], kind="stable")]
 
     stored = stored_candidates(inputs.graph)

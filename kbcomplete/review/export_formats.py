@@ -13,7 +13,6 @@ from kbcomplete.util.plain_text import as_row, write_csv
 
 Row = dict[str, Any]
 
-LICENSE = "cc:by-sa/4.0"
 CREDIT = (
     "Mined with kbcomplete from ConceptNet 5 (https://conceptnet.io), the work of the Commonsense "
     "Computing Initiative and its contributors, under CC BY-SA 4.0."
@@ -73,8 +72,9 @@ def _write_sheet(file: TextIO, rows: Iterable[Row], relations: RelationSet) -> N
 
 
 def _write_ntriples(file: TextIO, rows: Iterable[Row], relations: RelationSet) -> None:
-    file.write(f"# {CREDIT}\n")
-    for row in rows:
+    for number, row in enumerate(rows):
+        if row["credit"] and not number:
+            file.write(f"# {row['credit']}\n")
         triple = _triple(row)
         parts, statement = list(map(_iri, triple.uris)), _iri(assertion_uri(triple))
         file.write(f"{' '.join(parts)} .\n")
@@ -88,8 +88,9 @@ def _provenance(row: Row, parts: list[str]) -> Iterator[tuple[str, str]]:
     yield f"{_RDF}type", f"<{_RDF}Statement>"
     for role, part in zip(("subject", "predicate", "object"), parts, strict=True):
         yield _RDF + role, part
-    yield f"{_TERMS}license", "<https://creativecommons.org/licenses/by-sa/4.0/>"
-    yield f"{_TERMS}rights", _literal(row["credit"])
+    if row["license"]:
+        yield f"{_TERMS}license", "<https://creativecommons.org/licenses/by-sa/4.0/>"
+        yield f"{_TERMS}rights", _literal(row["credit"])
     yield f"{_TERMS}contributor", _literal(row["reviewer"])
     yield f"{_TERMS}dateAccepted", f"{_literal(row['decided_at'])}^^<{_XSD}dateTime>"
     for name in row["corpus"]:

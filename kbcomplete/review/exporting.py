@@ -12,8 +12,9 @@ from kbcomplete.graph.candidates import (
     candidates_with_provenance,
 )
 from kbcomplete.graph.connection import Graph
+from kbcomplete.graph.decided_facts import mined_license
 from kbcomplete.graph.schema import relations_of
-from kbcomplete.review.export_formats import CREDIT, LICENSE, WRITERS
+from kbcomplete.review.export_formats import CREDIT, WRITERS
 from kbcomplete.review.whole_graph import export_all
 from kbcomplete.review.workbook import MOST_ROWS, write_workbook
 from kbcomplete.util.folders import StrPath
@@ -67,7 +68,8 @@ def export(
         )
     output = Output(file, f"export {format}", force=force)
     found = candidates_with_provenance(graph, status, filters)
-    credit = {"license": LICENSE, "credit": CREDIT}
+    license = graph.read_between_decisions(mined_license)
+    credit = {"license": license, "credit": CREDIT if license else ""}
     rows = (as_row(candidate) | origin | credit for candidate, origin in found)
     relations = relations_of(graph)
     if format == "xlsx" and len(found) > MOST_ROWS:

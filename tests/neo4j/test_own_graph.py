@@ -123,7 +123,7 @@ def test_a_removed_fact_stays_out_until_it_is_undone(sample, sample_file, househ
     kbcomplete.load_conceptnet(sample, sample_file)
     assert VIOLIN not in facts(sample)
     assert [(one.status, one.note) for one in kbcomplete.history(sample)] == [("removed", "no")]
-    kbcomplete.undo(sample)
+    assert [one.status for one in kbcomplete.undo(sample)] == ["reverted"]
     assert edges(sample) == before and kbcomplete.list_candidates(sample, status="all") == []
     with pytest.raises(InputError, match="no fact `mug IsA unicorn`"):
         kbcomplete.remove(sample, "mug", "IsA", "unicorn")
@@ -219,6 +219,27 @@ def test_a_graph_of_version_2_is_read_and_migrated(queue):
     assert graph_state(queue).version == 2
     kbcomplete.remove(queue, *VIOLIN)
     assert graph_state(queue).version == 3 and BANJO in facts(queue)
+
+
+def test_only_a_graph_that_held_conceptnet_credits_it(graph, household, sample_file, tmp_path):
+    def credited():
+        names = ("a.csv", "a.jsonl", "a.tsv", "a.nt")
+        for name in names:
+            assert kbcomplete.export(graph, tmp_path / name)
+        return {"by-sa" in (tmp_path / name).read_text().lower() for name in names}
+
+    def license_of(head):
+        kbcomplete.add(graph, head, "StoredIn", "cupboard")
+        return graph.read("MATCH ({name: $head})-[r:StoredIn]->() RETURN r.license", head=head)[0][
+            0
+        ]
+
+    kbcomplete.load(graph, household)
+    assert (license_of("jug"), credited()) == ("", {False})
+    kbcomplete.load_conceptnet(graph, sample_file)
+    assert (license_of("vase"), credited()) == ("cc:by-sa/4.0", {True})
+    kbcomplete.unload(graph, "conceptnet")
+    assert (license_of("tray"), credited()) == ("cc:by-sa/4.0", {True})
 
 
 def test_the_commands(own_server_environment, household, tmp_path):
