@@ -48,6 +48,7 @@ def test_evaluate_agrees_with_mining_a_graph_that_lacks_the_facts(
     assert first.ap == pytest.approx(expected.ap, abs=0.01)
 
 
+@pytest.mark.long
 def test_the_command_writes_a_report_and_leaves_no_trace(trained, own_server_environment, tmp_path):
     corpus, report = shutil.copy(CAPTIONS, tmp_path / "<b>&.txt"), tmp_path / "report.html"
     scratch = tmp_path / "scratch"

@@ -99,6 +99,7 @@ def small_disk(tmp_path):
     subprocess.run(["umount", "--lazy", folder], check=True)
 
 
+@pytest.mark.long
 def test_a_full_disk_is_named_and_loses_nothing(small_disk, tmp_path):
     home, facts = small_disk / "home", small_disk / "facts.jsonl"
     with kbcomplete.connect(home) as graph:

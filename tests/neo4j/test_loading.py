@@ -46,6 +46,7 @@ def test_merged_senses_keep_every_origin_by_either_way_in(new_home, graph, tmp_p
     assert fact.values() == [2, [2, 1], ["/d/a", ""], ["by", ""]]
 
 
+@pytest.mark.long
 def test_a_running_server_is_refilled_only_while_it_is_empty(new_home, dump, monkeypatch):
     monkeypatch.setattr(loading, "RESTART_PAYS_FROM", 0)
     with kbcomplete.connect(new_home()) as managed:
