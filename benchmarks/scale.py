@@ -2,7 +2,8 @@
 
     python benchmarks/scale.py FOLDER CONCEPTNET_EXTRACT CORPUS graph|corpus
 
-The server gets the heap that it would on a machine with 8 GB.
+The server gets the heap that it would on a machine with 8 GB. Only the corpus on the large graph,
+which is the main job, is judged.
 """
 
 import os
@@ -14,6 +15,7 @@ import synthetic
 from main_job import first_captions, timed
 
 import kbcomplete
+from kbcomplete.embeddings.encoder_names import DEFAULT_JUDGE
 
 
 def large_graph(folder, extract, corpus, home):
@@ -22,8 +24,9 @@ def large_graph(folder, extract, corpus, home):
         synthetic.write_conceptnet(extract, full)
     timed("load", home, "load-conceptnet", full)
     five = first_captions(corpus, 5, home / "five.jsonl")
-    for label, captions in (("5 captions", five), ("the corpus", corpus)):
-        timed(f"first mine of {label}, with training", home, "mine", "--corpus", captions)
+    timed("first mine of 5 captions, with training", home, "mine", "--corpus", five)
+    judged = ("--corpus", corpus, "--judge", DEFAULT_JUDGE)
+    timed("first mine of the corpus, with training and the judge", home, "mine", *judged)
 
 
 def large_corpus(folder, extract, corpus, home):
