@@ -1,4 +1,4 @@
-"""Asks a ranker for the facts that a graph lacks, and calibrates it on held-out ones."""
+"""Asks a ranker for the facts that a graph lacks."""
 
 from typing import NamedTuple
 

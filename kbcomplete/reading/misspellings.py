@@ -19,18 +19,24 @@ _PLAIN_WORD = re.compile("[a-z]{1,30}")
 
 def misspellings(counts: PhraseCounts, linker: Linker) -> frozenset[str]:
     """Return the corpus's typing errors, also in the singular. A concept's name is never one."""
-    words = counts.tokens | {token.removesuffix("s") for token in counts.tokens}
-    words.difference_update(linker.names.values())
-    return frozenset(word for word in words if _is_misspelled(word, counts))
+    named = set(linker.names.values())
+    errors = {word for word in counts.tokens - named if _is_misspelled(word, counts)}
+    singulars = {word.removesuffix("s") for word in errors} - named
+    return frozenset(errors.union(filter(_is_unknown, singulars)))
+
+
+def _is_unknown(word: str) -> bool:
+    return bool(_PLAIN_WORD.fullmatch(word)) and not simplemma.is_known(word, "en")
 
 
 def _is_misspelled(word: str, counts: PhraseCounts) -> bool:
     """Say whether a word is not English, and is one slip away from a far commoner one that is."""
-    if not _PLAIN_WORD.fullmatch(word) or simplemma.is_known(word, "en"):
+    if not _is_unknown(word):
         return False
     fewest = max(FEWEST_DOCUMENTS, _TIMES_AS_COMMON * counts.named[word])
     return any(
         len(meant) >= _FEWEST_LETTERS
+        and meant != f"{word}s"  # The dictionary has some nouns only in the plural.
         and counts.named[lemma(meant)] >= fewest
         and simplemma.is_known(meant, "en")
         for meant in counts.tokens.intersection(_one_slip_from(word))

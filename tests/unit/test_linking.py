@@ -6,10 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import kbcomplete
+from kbcomplete.corpus.documents import Document
 from kbcomplete.corpus.sentences import tokenise
 from kbcomplete.reading import cooccurrence
 from kbcomplete.reading.evidence import Evidence
 from kbcomplete.reading.linking import Linker
+from kbcomplete.reading.misspellings import misspellings
+from kbcomplete.reading.new_phrases import count_phrases
 
 IDS = {"dog": 5, "cat": 0, "ball": 9, "hot dog": 2, "hot": 7}
 sentences = st.lists(st.sampled_from([*IDS, "and", "on"]), min_size=1, max_size=7).map(" ".join)
@@ -71,3 +74,9 @@ def test_a_word_inside_a_longer_phrase_is_the_poorer_evidence(tmp_path):
     counted = cooccurrence.count_pairs(corpus, Linker(lambda _: IDS))
     cat_and_dog = counted.mention_pairs[counted.keys == IDS["dog"]]
     assert evidence(corpus, cat_and_dog) == [text.splitlines()[::-1]]
+
+
+def test_a_typing_error_is_told_from_a_rare_word():
+    texts = ["Balloons, scissors, soda and an s."] * 8 + ["Baloons, a scissor and soba."]
+    counts = count_phrases(Document("", [text], 0) for text in texts)
+    assert misspellings(counts, Linker()) == {"baloons", "baloon"}
