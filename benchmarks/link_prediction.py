@@ -12,11 +12,12 @@ stop kbc's training early, until it reaches the test MRR of PyKEEN's best row.
 import copy
 import logging
 import sys
-import tempfile
 import time
 from dataclasses import replace
 from pathlib import Path
 from unittest import mock
+
+from sides import new_graph
 
 import kbcomplete
 from kbcomplete.ranking import rankers
@@ -39,16 +40,12 @@ def with_kbc(folder, epochs=None):
         train(replace(task, most_epochs=epochs or task.most_epochs), checkpoints)
         ends.append(time.perf_counter())
 
-    with tempfile.TemporaryDirectory() as home, kbcomplete.Graph(home) as graph:
-        try:
-            names = folder / "entities.tsv"
-            kbcomplete.load(graph, folder / "train.tsv", names=names if names.exists() else None)
-            start = time.perf_counter()
-            with mock.patch.object(rankers, "train", timed_training):
-                rows = kbcomplete.evaluate_ranking(graph, folder / "test.tsv", folder / "valid.tsv")
-            return rows, ends[-1] - start, time.perf_counter() - start
-        finally:
-            graph.server.stop()
+    with new_graph() as graph, mock.patch.object(rankers, "train", timed_training):
+        names = folder / "entities.tsv"
+        kbcomplete.load(graph, folder / "train.tsv", names=names if names.exists() else None)
+        start = time.perf_counter()
+        rows = kbcomplete.evaluate_ranking(graph, folder / "test.tsv", folder / "valid.tsv")
+        return rows, ends[-1] - start, time.perf_counter() - start
 
 
 def with_pykeen(folder, name, size, penalty, seconds):

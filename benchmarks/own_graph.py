@@ -11,12 +11,11 @@ import functools
 import os
 import sys
 import tempfile
-from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
 from main_job import timed
-from sides import seconds
+from sides import new_graph, seconds
 from synthetic import invented_words
 
 import kbcomplete
@@ -54,12 +53,10 @@ def time_steps(folder, facts):
         ("export --all", functools.partial(kbcomplete.export, all=True), whole),
         ("unload", kbcomplete.unload, table.name),
     ]
-    with ExitStack() as stack:
-        stack.callback(kbcomplete.ManagedServer(folder / "cli").stop)
+    with new_graph(folder) as graph:
         for name, _, *arguments in steps:
-            timed(f"kbc {name}, {facts:,} facts", folder / "cli", *name.split(), *arguments)
-    with kbcomplete.Graph(folder / "api") as graph, ExitStack() as stack:
-        stack.callback(graph.server.stop)
+            timed(f"kbc {name}, {facts:,} facts", graph.home, *name.split(), *arguments)
+    with new_graph(folder) as graph:
         for name, call, *arguments in steps:
             taken = seconds(call, graph, *arguments)
             print(f"| the call for {name}, {facts:,} facts | {taken:.2f} | | |", flush=True)

@@ -44,9 +44,9 @@ def kbc(home, *arguments):
 
 
 @contextmanager
-def new_graph(inputs):
+def new_graph(folder=None):
     """Yield an empty graph in a temporary home, and stop its server afterwards."""
-    with tempfile.TemporaryDirectory(dir=inputs.folder) as home, kbcomplete.Graph(home) as graph:
+    with tempfile.TemporaryDirectory(dir=folder) as home, kbcomplete.Graph(home) as graph:
         try:
             yield graph
         finally:
@@ -54,7 +54,7 @@ def new_graph(inputs):
 
 
 def load_ours(inputs, file="full"):
-    with new_graph(inputs) as graph:
+    with new_graph(inputs.folder) as graph:
         return seconds(kbc, graph.home, "load-conceptnet", getattr(inputs, file))
 
 
@@ -66,7 +66,7 @@ def load_again(inputs):
 def load_plain(inputs, file="full"):
     import plain
 
-    with new_graph(inputs) as graph, plain.driver_for(graph.endpoint) as driver:
+    with new_graph(inputs.folder) as graph, plain.driver_for(graph.endpoint) as driver:
         return seconds(plain.load, driver, getattr(inputs, file))
 
 
@@ -77,7 +77,7 @@ def load_floor(inputs):
     from kbcomplete.graph.schema import create_schema
     from kbcomplete.util.files import read_blocks
 
-    with new_graph(inputs) as graph:
+    with new_graph(inputs.folder) as graph:
         filling = write_tables(graph.home, read_assertions(inputs.full, "", ("en",)), "", "")
         return (
             seconds(sum, map(len, read_blocks(inputs.full, "")))
@@ -88,7 +88,7 @@ def load_floor(inputs):
 
 def own_server_ours(inputs):
     """Time loading the extract over Bolt, as into a server that the user runs."""
-    with new_graph(inputs) as graph, kbcomplete.Graph(graph.home, graph.endpoint) as own:
+    with new_graph(inputs.folder) as graph, kbcomplete.Graph(graph.home, graph.endpoint) as own:
         return seconds(kbcomplete.load_conceptnet, own, inputs.extract)
 
 
@@ -277,7 +277,7 @@ def writing(inputs, ours):
             "properties": named | {name: getattr(edge, name) for name in names},
         }
 
-    with new_graph(inputs) as graph:
+    with new_graph(inputs.folder) as graph:
         kbcomplete.load_conceptnet(graph, inputs.extract)
         edges, driver = random_edges(graph, 100_000), plain.driver_for(graph.endpoint)
         if ours:

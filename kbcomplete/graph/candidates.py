@@ -18,6 +18,7 @@ from kbcomplete.facts import (
 )
 from kbcomplete.graph.concepts import resolve_names
 from kbcomplete.graph.connection import Graph
+from kbcomplete.graph.decided_facts import mined_license
 from kbcomplete.graph.runs import run_named
 from kbcomplete.graph.schema import relations_of, require_up_to_date
 from kbcomplete.util.queries import cypher
@@ -90,13 +91,14 @@ def candidates_with_keys(graph: Graph, keys: Sequence[str]) -> list[Candidate]:
 def candidates_with_provenance(
     graph: Graph, status: Status, filters: Filters
 ) -> list[tuple[Candidate, dict[str, Any]]]:
-    """List candidates with their run, corpus, model and last decision, all as of one moment."""
+    """List candidates with their run, corpus, model, last decision and licence, at one moment."""
     parameters = _parameters(graph, status, filters) | {"as_recorded": True}
 
     def read(work: neo4j.ManagedTransaction) -> list[tuple[Candidate, dict[str, Any]]]:
         found = list(map(_as_candidate, work.run(cypher("candidates/list_candidates"), parameters)))
+        license = mined_license(work)
         origins = {
-            row["key"]: dict(row.items())
+            row["key"]: dict(row.items(), license=license)
             for batch in batches(found)
             for row in work.run(cypher("candidates/provenance"), keys=[one.key for one in batch])
         }

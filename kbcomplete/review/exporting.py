@@ -12,7 +12,6 @@ from kbcomplete.graph.candidates import (
     candidates_with_provenance,
 )
 from kbcomplete.graph.connection import Graph
-from kbcomplete.graph.decided_facts import mined_license
 from kbcomplete.graph.schema import relations_of
 from kbcomplete.review.export_formats import CREDIT, WRITERS
 from kbcomplete.review.whole_graph import export_all
@@ -68,9 +67,10 @@ def export(
         )
     output = Output(file, f"export {format}", force=force)
     found = candidates_with_provenance(graph, status, filters)
-    license = graph.read_between_decisions(mined_license)
-    credit = {"license": license, "credit": CREDIT if license else ""}
-    rows = (as_row(candidate) | origin | credit for candidate, origin in found)
+    rows = (
+        as_row(candidate) | origin | {"credit": CREDIT if origin["license"] else ""}
+        for candidate, origin in found
+    )
     relations = relations_of(graph)
     if format == "xlsx" and len(found) > MOST_ROWS:
         raise InputError(f"A workbook holds {MOST_ROWS:,} rows. Narrow the export, or write CSV.")
